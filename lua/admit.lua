@@ -3,7 +3,8 @@
 -- KEYS     the user's sessions; for a purchase also: bucket, tried sales, the lane's order counter
 -- ARGV     token digest, now, lifetime (both in milliseconds); for a purchase also: burst, milliseconds to fill
 --          the bucket, sale, the kind of `Attempt`, a random start for the counter
--- Returns  nil without a session; else the user id; for a purchase {user id, milliseconds to wait, tried before, counter}
+-- Returns  nil without a session; else the user id; for a purchase that has more to tell,
+--          {user id, milliseconds to wait, tried before, counter}
 
 local RENEW_AFTER = 60000 -- A crowd's repeated clicks need not each be a write.
 local MOST_TRIED = 32
@@ -23,16 +24,16 @@ if not bucket then
   return user
 end
 
--- The bucket of take_token.lua.
-local burst, refill = tonumber(ARGV[4]), tonumber(ARGV[5])
-local spent = tonumber(redis.call('GET', bucket)) or 0
-if spent > 0 then
+-- The bucket of take_token.lua. One that is full has no key, and then takes one command.
+local spent = tonumber(redis.call('SET', bucket, '1', 'NX', 'GET', 'PX', ARGV[5]))
+if spent then
+  local burst, refill = tonumber(ARGV[4]), tonumber(ARGV[5])
   spent = math.max(0, spent - (refill - redis.call('PTTL', bucket)) * burst / refill)
+  if spent + 1 > burst then
+    return { user, math.ceil((spent + 1 - burst) * refill / burst), 0, 0 }
+  end
+  redis.call('SET', bucket, spent + 1, 'PX', ARGV[5])
 end
-if spent + 1 > burst then
-  return { user, math.ceil((spent + 1 - burst) * refill / burst), 0, 0 }
-end
-redis.call('SET', bucket, spent + 1, 'PX', ARGV[5])
 
 local sale, attempt = ARGV[6], ARGV[7]
 local tried_before = redis.call('ZSCORE', tried, sale) and 1 or 0
@@ -41,7 +42,7 @@ if attempt == 'reserve' then
   redis.call('ZREMRANGEBYRANK', tried, 0, -MOST_TRIED - 1)
   redis.call('PEXPIRE', tried, ARGV[3])
 elseif attempt == 'refuse' and tried_before == 0 then
-  return { user, 0, 0, 0 } -- Most of a crowd ends here, and needs no order id.
+  return user -- Most of a crowd ends here, and needs no order id.
 end
 
 -- A counter that was lost starts again at random, so that it does not repeat the ids of the same second.

@@ -39,27 +39,46 @@ end
 
 -- The checksum covers the holders that MySQL has, so that the sweeper can compare the two cheaply.
 local checksum_change = 0
+local live, buyer_of = {}, {}
 for _, order in ipairs(facts.orders) do
   local id, buyer = order.id, order.buyer
-  local was_reserved = redis.call('ZREM', outbox, id) == 1
-  if order.fate == 'live' then
-    if redis.call('SISMEMBER', ended, id) == 0 then
-      redis.call('HSET', buyers, buyer, id)
-      if redis.call('HSET', holders, id, buyer) == 1 or was_reserved then
-        checksum_change = checksum_change + id:sub(-9)
-      end
-    end
-  else
+  if order.fate ~= 'live' then
     if redis.call('SADD', ended, id) == 1 and order.fate == 'ended' then
       redis.call('HINCRBY', tries, buyer, 1)
     end
     if redis.call('HGET', buyers, buyer) == id then
       redis.call('HDEL', buyers, buyer)
     end
+    local was_reserved = redis.call('ZREM', outbox, id) == 1
     if redis.call('HDEL', holders, id) == 1 and not was_reserved then
       checksum_change = checksum_change - id:sub(-9)
     end
+  elseif not buyer_of[id] then
+    live[#live + 1], buyer_of[id] = id, buyer
   end
+end
+
+-- Nearly all orders are live, so each command is for all of those at once.
+if #live > 0 then
+  local has_ended = redis.call('SMISMEMBER', ended, unpack(live))
+  local was_held = redis.call('HMGET', holders, unpack(live))
+  local was_reserved = redis.call('ZMSCORE', outbox, unpack(live))
+  local by_order, by_buyer = {}, {}
+  for i, id in ipairs(live) do
+    if has_ended[i] == 0 then
+      local n = #by_order
+      by_order[n + 1], by_order[n + 2] = id, buyer_of[id]
+      by_buyer[n + 1], by_buyer[n + 2] = buyer_of[id], id
+      if was_reserved[i] or not was_held[i] then
+        checksum_change = checksum_change + id:sub(-9)
+      end
+    end
+  end
+  if #by_order > 0 then
+    redis.call('HSET', holders, unpack(by_order))
+    redis.call('HSET', buyers, unpack(by_buyer))
+  end
+  redis.call('ZREM', outbox, unpack(live))
 end
 redis.call('HINCRBY', terms, 'checksum', string.format('%d', checksum_change))
 

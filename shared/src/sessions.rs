@@ -107,10 +107,14 @@ pub async fn admit(app: &App, token: Token, address: Address, attempt: Attempt) 
     admit.arg(app.settings().buyer_limit()).arg(sale).arg(kind);
     admit.arg(rand::random_range(0..OrderId::COUNTER_VALUES));
     let of_buyer = async {
-        let admitted: Option<(UserId, u64, bool, u64)> = admit.invoke_async(&mut app.redis()).await?;
-        let (buyer, wait_millis, tried_before, counter) = admitted.ok_or(Code::Unauthorized)?;
+        let reply: Vec<u64> = admit.invoke_async(&mut app.redis()).await?;
+        let [buyer, wait_millis, tried_before, counter] = match reply[..] {
+            [buyer] => [buyer, 0, 0, 0],
+            _ => reply.try_into().map_err(|_| Code::Unauthorized)?,
+        };
         limits::refuse_if_told_to_wait(wait_millis)?;
-        Ok(Admitted { buyer, order: OrderId::new(app.now(), user.lane(), counter), tried_before })
+        let order = OrderId::new(app.now(), user.lane(), counter);
+        Ok(Admitted { buyer: UserId(buyer), order, tried_before: tried_before == 1 })
     };
     let of_address = async {
         match attempt {

@@ -37,7 +37,7 @@ SAFEGUARDS = {
         breaks="One live order per buyer",
     ),
     "tombstones": Sabotage(
-        {b"redis.call('SISMEMBER', ended, id) == 0": b"true"},
+        {b"has_ended[i] == 0": b"true"},
         faults="slow-redis,sqs-duplicate,sqs-refuse",
         breaks="No unit is stranded",
     ),
