@@ -1,7 +1,8 @@
 //! Every Redis key. Keys that one script touches share a `{hash tag}`, which puts them in one slot of a cluster.
 
+use std::fmt::{self, Display, Write};
+
 use redis::{RedisWrite, ToRedisArgs};
-use std::fmt::Display;
 
 use crate::{
     http::Address,
@@ -10,6 +11,8 @@ use crate::{
     mail::Email,
     phone::Phone,
 };
+
+const USUAL_LENGTH: usize = 48;
 
 pub struct Keys {
     prefix: String,
@@ -60,17 +63,24 @@ impl ToRedisArgs for SaleKeys {
 
 impl Keys {
     pub(crate) fn new(prefix: &str) -> Self {
-        Self { prefix: prefix.to_owned() }
+        Self { prefix: format!("{prefix}:") }
+    }
+
+    /// With room from the start: a purchase names a dozen keys, and `format!` would grow each of them several times.
+    fn key(&self, name: fmt::Arguments<'_>) -> String {
+        let mut key = String::with_capacity(self.prefix.len() + USUAL_LENGTH) + &self.prefix;
+        key.write_fmt(name).expect("a string takes any text");
+        key
     }
 
     /// String: a cached value, with the version that it was loaded under.
     pub fn cache_entry(&self, cache: &str, key: impl Display, page: impl Display) -> String {
-        format!("{}:cache:{{{cache}:{key}}}:entry:{page}", self.prefix)
+        self.key(format_args!("cache:{{{cache}:{key}}}:entry:{page}"))
     }
 
     /// String: a random number that each eviction of the key replaces.
     pub fn cache_version(&self, cache: &str, key: impl Display) -> String {
-        format!("{}:cache:{{{cache}:{key}}}:version", self.prefix)
+        self.key(format_args!("cache:{{{cache}:{key}}}:version"))
     }
 
     /// Lease: held by the one reader that loads an entry.
@@ -80,72 +90,72 @@ impl Keys {
 
     /// String: when the whole cache was last invalidated.
     pub fn cache_cleared_at(&self) -> String {
-        format!("{}:cache:cleared", self.prefix)
+        self.key(format_args!("cache:cleared"))
     }
 
     /// String: the Bloom filter of a table's ids.
     pub fn id_filter(&self, table: Table) -> String {
-        format!("{}:ids:{}", self.prefix, table.name())
+        self.key(format_args!("ids:{}", table.name()))
     }
 
     /// Lease: held by the one request that starts a table's filter.
     pub fn id_filter_lease(&self, table: Table) -> String {
-        format!("{}:ids:{}:lease", self.prefix, table.name())
+        self.key(format_args!("ids:{}:lease", table.name()))
     }
 
     /// Never written: the health check asks whether it exists.
     pub fn health(&self) -> String {
-        format!("{}:health", self.prefix)
+        self.key(format_args!("health"))
     }
 
     /// Hash: the login code of a phone, when it was sent, and the wrong tries.
     pub fn login_code(&self, phone: &Phone) -> String {
-        format!("{}:code:{{{}}}", self.prefix, phone.e164())
+        self.key(format_args!("code:{{{}}}", phone.e164()))
     }
 
     /// Counter: login codes sent to a phone within a day.
     pub fn codes_to_phone(&self, phone: &Phone) -> String {
-        format!("{}:code:{{{}}}:sent", self.prefix, phone.e164())
+        self.key(format_args!("code:{{{}}}:sent", phone.e164()))
     }
 
     /// Counter: login codes asked for from an address within a day.
     pub fn codes_from_address(&self, address: Address) -> String {
-        format!("{}:address:{address}:codes", self.prefix)
+        self.key(format_args!("address:{address}:codes"))
     }
 
     /// Counter: codes that a user has had mailed within a day.
     pub fn mail_codes_for(&self, user: UserId) -> String {
-        format!("{}:mail:user:{user}:codes", self.prefix)
+        self.key(format_args!("mail:user:{user}:codes"))
     }
 
     /// Counter: codes mailed to an address within a day, for whichever user.
     pub fn mail_codes_to(&self, email: &Email) -> String {
-        format!("{}:mail:to:{}:codes", self.prefix, email.as_str())
+        self.key(format_args!("mail:to:{}:codes", email.as_str()))
     }
 
     /// Counter: wrong passwords for a phone, whether or not it has an account.
     pub fn password_failures(&self, phone: &Phone) -> String {
-        format!("{}:password:{}:failures", self.prefix, phone.e164())
+        self.key(format_args!("password:{}:failures", phone.e164()))
     }
 
     /// Counter: wrong passwords from an address.
     pub fn password_failures_from(&self, address: Address) -> String {
-        format!("{}:address:{address}:failures", self.prefix)
+        self.key(format_args!("address:{address}:failures"))
     }
 
     /// HyperLogLog: the visitors of one shop on one day.
     pub fn visitors(&self, lane: u64, shop_and_day: &str) -> String {
-        format!("{}:{{visitors:{lane}}}:{shop_and_day}", self.prefix)
+        self.key(format_args!("{{visitors:{lane}}}:{shop_and_day}"))
     }
 
     /// Hash: each `shop:day` to its estimate of visitors, until MySQL has that.
     pub fn unstored_visitors(&self, lane: u64) -> String {
-        format!("{}:{{visitors:{lane}}}:unstored", self.prefix)
+        self.key(format_args!("{{visitors:{lane}}}:unstored"))
     }
 
     /// Token bucket: purchase attempts from an address.
     pub fn address_bucket(&self, address: Address) -> String {
-        format!("{}:address:{address}:bucket", self.prefix)
+        self.key(format_args!("address:{address}:bucket"))
     }
 
     /// Hash: the digest of each of a user's tokens, to `user id:expiry`.
@@ -180,15 +190,16 @@ impl Keys {
 
     /// Counter: the low bits of the order ids of a lane.
     pub fn order_counter(&self, user: UserTag) -> String {
-        format!("{}:{{lane:{}}}:orders", self.prefix, user.lane())
+        self.key(format_args!("{{lane:{}}}:orders", user.lane()))
     }
 
     fn of_user(&self, user: UserTag, name: &str) -> String {
-        format!("{}:{{lane:{}}}:{}:{name}", self.prefix, user.lane(), user.0)
+        self.key(format_args!("{{lane:{}}}:{}:{name}", user.lane(), user.0))
     }
 
     pub fn sale(&self, sale: VoucherId) -> SaleKeys {
-        let key = |name| self.of_sale(sale, name);
+        let stem = self.of_sale(sale, "");
+        let key = |name| [stem.as_str(), name].concat();
         SaleKeys {
             terms: key("terms"),
             holders: key("holders"),
@@ -211,6 +222,6 @@ impl Keys {
     }
 
     fn of_sale(&self, sale: VoucherId, name: &str) -> String {
-        format!("{}:{{sale:{sale}}}:{name}", self.prefix)
+        self.key(format_args!("{{sale:{sale}}}:{name}"))
     }
 }

@@ -8,7 +8,16 @@ mod extract;
 mod public;
 mod staff;
 
-use axum::{Router, extract::DefaultBodyLimit, middleware};
+use std::convert::Infallible;
+
+use axum::{
+    Router,
+    body::Body,
+    extract::{DefaultBodyLimit, Request},
+    http::{Method, header::IF_NONE_MATCH},
+    response::Response,
+};
+use tower::{Service, service_fn};
 use tower_http::normalize_path::NormalizePath;
 
 pub use self::{
@@ -22,7 +31,7 @@ pub use self::{
 };
 pub(crate) use address::with_gateway_peer;
 
-use crate::{App, metrics::Metric};
+use crate::{App, metrics::Metric, text::Language};
 
 /// The most that a request may carry, unless its route says otherwise.
 pub const BODY_LIMIT: usize = 64 * 1024;
@@ -30,24 +39,22 @@ pub const BODY_LIMIT: usize = 64 * 1024;
 /// A function's routes, with their OpenAPI description.
 pub type Routes = utoipa_axum::router::OpenApiRouter<App>;
 
-pub type Service = NormalizePath<Router>;
-
 /// Makes routes ready to serve, the same way on Lambda and in one process.
-pub fn service(app: App, routes: Routes) -> Service {
-    let router = Router::from(routes).layer(middleware::from_fn_with_state(app.clone(), around)).with_state(app);
-    NormalizePath::trim_trailing_slash(router)
+pub fn service(
+    app: App,
+    routes: Routes,
+) -> impl Service<Request, Response = Response, Error = Infallible, Future: Send> + Clone + Send + Sync {
+    let router = Router::from(routes).with_state(app.clone());
+    NormalizePath::trim_trailing_slash(service_fn(move |request| around(app.clone(), router.clone(), request)))
 }
 
-async fn around(
-    axum::extract::State(app): axum::extract::State<App>,
-    mut request: axum::extract::Request,
-    next: middleware::Next,
-) -> axum::response::Response {
+/// Around the whole router, since a layer on each route would box and copy its handler for every request.
+async fn around(app: App, mut router: Router, mut request: Request) -> Result<Response, Infallible> {
     DefaultBodyLimit::max(BODY_LIMIT).apply(&mut request);
-    let language = crate::text::Language::accepted_by(request.headers());
+    let (language, is_head) = (Language::accepted_by(request.headers()), request.method() == Method::HEAD);
     let presented = auth::Presented::attach(&mut request, &app);
-    let if_none_match = request.headers().get(axum::http::header::IF_NONE_MATCH).cloned();
-    let response = public::unless_known(next.run(request).await, if_none_match);
+    let if_none_match = request.headers().get(IF_NONE_MATCH).cloned();
+    let response = public::unless_known(router.call(request).await?, if_none_match);
     if let Some(presented) = presented {
         presented.renew_if_unused(&app).await;
     }
@@ -55,5 +62,5 @@ async fn around(
     if response.status().is_server_error() {
         Metric::ServerErrors.record(&app, 1);
     }
-    response
+    Ok(if is_head { response.map(|_| Body::empty()) } else { response })
 }

@@ -14,13 +14,15 @@ use serde::Serialize;
 
 use crate::{Result, cache::Cached};
 
+const ALWAYS_ASK: HeaderValue = HeaderValue::from_static("public, max-age=0, s-maxage=0");
+
 /// A success that holds nothing personal, and nothing in the caller's language.
 ///
 /// It must be the same for whoever is logged in: CloudFront ignores `Vary`, and keeps one copy for everybody.
 pub struct Public {
     body: Vec<u8>,
     content_type: &'static str,
-    shared_for: Duration,
+    cache_control: HeaderValue,
 }
 
 impl Public {
@@ -34,26 +36,27 @@ impl Public {
 
     pub fn page(html: String) -> Self {
         let content_type = "text/html; charset=utf-8";
-        Self { body: html.into_bytes(), content_type, shared_for: Duration::ZERO }
+        Self { body: html.into_bytes(), content_type, cache_control: ALWAYS_ASK }
     }
 
     /// Lets a CDN answer for this long without asking. A browser always asks, so that people see their own changes.
     pub fn shared_for(self, shared_for: Duration) -> Self {
-        Self { shared_for, ..self }
+        let rule = format!("public, max-age=0, s-maxage={}", shared_for.as_secs());
+        Self { cache_control: rule.try_into().expect("digits can be in a header"), ..self }
     }
 
     fn around(json: &[u8]) -> Self {
         let body = [br#"{"success":true,"data":"#, json, b"}"].concat();
-        Self { body, content_type: "application/json", shared_for: Duration::ZERO }
+        Self { body, content_type: "application/json", cache_control: ALWAYS_ASK }
     }
 }
 
 impl IntoResponse for Public {
     fn into_response(self) -> Response {
         let tag = format!("\"{:x}-{:08x}\"", self.body.len(), crc32fast::hash(&self.body));
-        let rule = format!("public, max-age=0, s-maxage={}", self.shared_for.as_secs());
-        let kind = [(CONTENT_TYPE, HeaderValue::from_static(self.content_type))];
-        (kind, [(ETAG, tag), (CACHE_CONTROL, rule)], Body::from(self.body)).into_response()
+        let headers =
+            [(CONTENT_TYPE, HeaderValue::from_static(self.content_type)), (CACHE_CONTROL, self.cache_control)];
+        (headers, [(ETAG, tag)], Body::from(self.body)).into_response()
     }
 }
 
