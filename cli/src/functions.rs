@@ -32,8 +32,6 @@ pub fn all_routes() -> Routes {
 pub struct Consumer {
     pub name: &'static str,
     pub queue: Queue,
-    /// The most messages that it can be given at once.
-    pub largest_batch: usize,
     pub handle: fn(&App, SqsEvent) -> BoxFuture<'_, SqsBatchResponse>,
 }
 
@@ -41,21 +39,14 @@ pub const CONSUMERS: &[Consumer] = &[
     Consumer {
         name: "order-writer",
         queue: Queue::Orders,
-        largest_batch: 100,
         handle: |app, event| Box::pin(order_writer::handle(app, event)),
     },
     Consumer {
         name: "order-expiry",
         queue: Queue::Expiries,
-        largest_batch: 10,
         handle: |app, event| Box::pin(order_expiry::handle(app, event)),
     },
-    Consumer {
-        name: "notifier",
-        queue: Queue::Notices,
-        largest_batch: 10,
-        handle: |app, event| Box::pin(notifier::handle(app, event)),
-    },
+    Consumer { name: "notifier", queue: Queue::Notices, handle: |app, event| Box::pin(notifier::handle(app, event)) },
 ];
 
 /// A function that the scheduler triggers.

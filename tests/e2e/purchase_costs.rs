@@ -1,11 +1,8 @@
 //! What a purchase costs in calls, as seen on the wire.
 
-use std::time::Duration;
-
 use harness::{Client, Proxy, Site, rush};
 use serde_json::json;
-use shared::{ids::VoucherId, queue::Queue};
-use stampede::{functions::CONSUMERS, local::sqs_trigger::deliver_batch};
+use shared::{ids::VoucherId, orders::Wins, queue::Queue};
 
 /// A warm instance with a proxy in front of each service.
 struct Watched {
@@ -78,27 +75,16 @@ async fn a_loser_costs_one_command_and_nothing_on_the_sales_slot() {
 }
 
 #[tokio::test]
-async fn winners_who_come_together_share_a_send() {
-    let it = Watched::start(21).await;
-    let crowd: Vec<_> = it.site.users(21).await.iter().map(|user| user.on(&it.instance)).collect();
-    it.calls();
-    let two_full_batches = async { rush(&crowd[1..], it.sale).await.iter().for_each(|reply| drop(reply.data())) };
-    it.aws.hold_at("AmazonSQS.Send").interleave(crowd[0].win(it.sale), two_full_batches).await;
-    assert_eq!(it.calls().2, 3);
+async fn winners_who_come_together_share_a_message() {
+    let winners = 1 + 2 * Wins::MOST;
+    let it = Watched::start(winners as u32).await;
     it.site.drain(Queue::Orders).await;
-    assert_eq!(it.site.clean_statement(it.sale).await.live, 22);
-}
-
-#[tokio::test]
-async fn a_backlog_is_handed_to_the_writer_in_large_batches() {
-    let site = Site::start().await;
-    let sale = site.new_sale(json!({"stock": 45})).await;
-    rush(&site.users(45).await, sale).await;
-    let writer = CONSUMERS.iter().find(|consumer| consumer.queue == Queue::Orders).unwrap();
-    for wanted in [30, 15, 0] {
-        let write = async |event| Ok((writer.handle)(&site.app, event).await);
-        assert_eq!(deliver_batch(&site.app, Queue::Orders, Duration::ZERO, 30, write).await.unwrap(), wanted);
-    }
-    let statement = site.clean_statement(sale).await;
-    assert_eq!((statement.live, statement.queue_backlog), (45, Some(0)));
+    let crowd: Vec<_> = it.site.users(winners).await.iter().map(|user| user.on(&it.instance)).collect();
+    it.calls();
+    let two_full_messages = async { rush(&crowd[1..], it.sale).await.iter().for_each(|reply| drop(reply.data())) };
+    it.aws.hold_at("AmazonSQS.Send").interleave(crowd[0].win(it.sale), two_full_messages).await;
+    assert_eq!(it.calls().2, 3);
+    assert_eq!(Queue::Orders.backlog(&it.site.app).await.unwrap(), 3);
+    it.site.drain(Queue::Orders).await;
+    assert_eq!(it.site.clean_statement(it.sale).await.live, 1 + winners as u64);
 }

@@ -42,6 +42,20 @@ async fn a_bad_message_fails_alone() {
 }
 
 #[tokio::test]
+async fn bad_orders_fail_their_message_once_and_the_orders_beside_them_are_stored() {
+    let site = Site::start().await;
+    let (sale, other_sale) = (site.new_sale(json!({"stock": 5})).await, site.new_sale(json!({"stock": 5})).await);
+    let users = site.users(3).await;
+    rush(&users, sale).await;
+    users[0].win(other_sale).await;
+    let [a, b, c, d] = site.intercept_orders().await.try_into().unwrap();
+    let of_nobody = Reservation { order_id: OrderId(1), user_id: UserId(404), ..a };
+    let of_no_sale = Reservation { order_id: OrderId(2), voucher_id: VoucherId(404), ..a };
+    assert_eq!(site.deliver(Queue::Orders, &[vec![a, of_nobody, of_no_sale, b], vec![c, d]]).await, [0]);
+    assert_eq!((site.clean_statement(sale).await.live, site.clean_statement(other_sale).await.live), (3, 1));
+}
+
+#[tokio::test]
 async fn poison_ends_among_the_dead_letters_and_good_orders_come_back_from_there() {
     let site = Site::start().await;
     let (sqs, url) = (site.app.sqs().await, Queue::Orders.url(&site.app).unwrap());
@@ -61,11 +75,13 @@ async fn poison_ends_among_the_dead_letters_and_good_orders_come_back_from_there
     assert_eq!(site.clean_statement(sale).await.live, 1);
 
     // As after an outage of MySQL that outlasts the retries.
-    site.user().await.win(sale).await;
-    Queue::DeadOrders.send_all(&site.app, &[(site.intercept_orders().await[0], Default::default())]).await.unwrap();
+    rush(&site.users(3).await, sale).await;
+    let [alone, a, b] = site.intercept_orders().await.try_into().unwrap();
+    let messages = [json!(alone), json!([a, b])].map(|body| (body, Default::default()));
+    Queue::DeadOrders.send_all(&site.app, &messages).await.unwrap();
     site.sweep().await;
     let statement = site.clean_statement(sale).await;
-    assert_eq!((statement.live, statement.dead_letters), (2, Some(1)));
+    assert_eq!((statement.live, statement.dead_letters), (4, Some(1)));
 }
 
 #[tokio::test]

@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use shared::{
     ids::{OrderId, VoucherId},
-    orders::Reservation,
-    queue::{BATCH_SIZE, Queue},
+    orders::{Reservation, Wins},
+    queue::Queue,
     sales::{self, Agreement, Statement},
 };
 use stampede::{functions::CONSUMERS, local::sqs_trigger::deliver_batch};
@@ -56,7 +56,7 @@ impl Site {
     /// Hands all that is visible in a queue to its function, as the SQS trigger does.
     pub async fn drain(&self, queue: Queue) {
         let consume = async |event| Ok(self.consume(queue, event).await);
-        while deliver_batch(&self.app, queue, Duration::ZERO, BATCH_SIZE, consume).await.unwrap() > 0 {}
+        while deliver_batch(&self.app, queue, Duration::ZERO, consume).await.unwrap() > 0 {}
     }
 
     /// Takes the messages out of the order queue, for the test to deliver as it likes.
@@ -65,10 +65,10 @@ impl Site {
         loop {
             let take = |event: SqsEvent| {
                 let bodies = event.records.into_iter().map(|record| record.body.unwrap());
-                taken.extend(bodies.map(|body| serde_json::from_str::<Reservation>(&body).unwrap()));
+                taken.extend(bodies.flat_map(|body| serde_json::from_str::<Wins>(&body).unwrap().0));
                 async { Ok(SqsBatchResponse::default()) }
             };
-            if deliver_batch(&self.app, Queue::Orders, Duration::ZERO, BATCH_SIZE, take).await.unwrap() == 0 {
+            if deliver_batch(&self.app, Queue::Orders, Duration::ZERO, take).await.unwrap() == 0 {
                 return taken;
             }
         }

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use shared::{App, queue::BATCH_SIZE};
+use shared::App;
 
 use super::upstream::{PATIENCE, Upstream};
 use crate::functions::{Consumer, Job};
@@ -18,14 +18,6 @@ pub enum Runtime {
 }
 
 impl Runtime {
-    /// Lambda gives more than one call's worth only with a batching window, which would hold up a quiet queue.
-    pub fn batch_size(&self, consumer: &Consumer) -> usize {
-        match self {
-            Self::InProcess => consumer.largest_batch,
-            Self::Lambda(_) => BATCH_SIZE,
-        }
-    }
-
     pub async fn consume(&self, app: &App, consumer: &Consumer, event: SqsEvent) -> anyhow::Result<SqsBatchResponse> {
         match self {
             Self::InProcess => {

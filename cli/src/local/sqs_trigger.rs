@@ -5,26 +5,22 @@ use std::{collections::HashSet, time::Duration};
 use anyhow::ensure;
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent, SqsMessage};
 use aws_sdk_sqs::types::Message;
-use shared::{
-    App,
-    queue::{BATCH_SIZE, Queue},
-};
+use shared::{App, queue::Queue};
 
-/// Waits up to `wait` for messages, hands up to `most` (a multiple of 10) to `consume`, and deletes those that it did
-/// not report as failed. The others come again after the queue's visibility timeout, as all do after an error.
+/// Waits up to `wait` for messages, hands them to `consume`, and deletes those that it did not report as failed.
+/// The others come again after the queue's visibility timeout, as all do after an error.
 ///
 /// Returns how many messages it handed over.
 pub async fn deliver_batch<Answer>(
     app: &App,
     queue: Queue,
     wait: Duration,
-    most: usize,
     consume: impl FnOnce(SqsEvent) -> Answer,
 ) -> anyhow::Result<usize>
 where
     Answer: Future<Output = anyhow::Result<SqsBatchResponse>>,
 {
-    let messages = gather(app, queue, wait, most).await?;
+    let messages = queue.receive(app, wait, None).await?;
     if !messages.is_empty() {
         let mut event = SqsEvent::default();
         event.records = messages.iter().map(record).collect();
@@ -32,19 +28,6 @@ where
         queue.delete(app, &handled(&messages, &response)?).await?;
     }
     Ok(messages.len())
-}
-
-/// Asks again for as long as SQS has full batches ready, so a backlog makes for large batches and nothing waits.
-async fn gather(app: &App, queue: Queue, wait: Duration, most: usize) -> shared::Result<Vec<Message>> {
-    let mut messages = queue.receive(app, wait, None).await?;
-    let mut last = messages.len();
-    while last == BATCH_SIZE && messages.len() < most {
-        // What is in hand is worth handling, and the next poll reports an error that lasts.
-        let more = queue.receive(app, Duration::ZERO, None).await.unwrap_or_default();
-        last = more.len();
-        messages.extend(more);
-    }
-    Ok(messages)
 }
 
 fn record(message: &Message) -> SqsMessage {

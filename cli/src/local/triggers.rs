@@ -38,7 +38,7 @@ impl Triggers {
 async fn poll(app: &App, runtime: &Runtime, consumer: &Consumer, stop: &CancellationToken) {
     while !stop.is_cancelled() {
         let consume = |event| runtime.consume(app, consumer, event);
-        if let Err(error) = deliver_batch(app, consumer.queue, LONG_POLL, runtime.batch_size(consumer), consume).await {
+        if let Err(error) = deliver_batch(app, consumer.queue, LONG_POLL, consume).await {
             tracing::error!(error = format!("{error:#}"), consumer.name, "a batch was not delivered");
             stop.run_until_cancelled(sleep(PAUSE_AFTER_ERROR)).await;
         }

@@ -31,7 +31,7 @@ pub async fn recover(app: &App) -> Result<()> {
             written.remove(&id);
         }
         if !written.is_empty() {
-            tracing::warn!(orders = written.len(), "orders came back from the dead-letter queue");
+            tracing::warn!(messages = written.len(), "orders came back from the dead-letter queue");
         }
         let done = messages.iter().filter(|message| message.message_id().is_some_and(|id| written.contains(id)));
         Queue::DeadOrders.delete(app, &done.collect::<Vec<_>>()).await?;

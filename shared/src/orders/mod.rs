@@ -15,7 +15,7 @@ use sqlx::{Executor, MySql, MySqlConnection};
 use utoipa::ToSchema;
 
 pub use self::{
-    batch::write_deliveries,
+    batch::{Wins, write_deliveries},
     delivery::{DeliveryAddress, Shipping},
     redeem_code::RedeemCode,
     reserved::{Found, find_own, in_transit, store_own, store_reserved},

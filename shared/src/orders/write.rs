@@ -19,7 +19,7 @@ use crate::{
     time::Time,
 };
 
-/// A win, as the order queue carries it.
+/// A win, on its way to MySQL.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Reservation {

@@ -1,7 +1,7 @@
-//! Lets the winners that one process serves at the same moment share a `SendMessageBatch`.
+//! Lets the winners that one process serves at the same moment share a message.
 //!
-//! Nobody waits for a timer. A full batch leaves at once, and a part of one as soon as no other part is on its way.
-//! On Lambda an instance has one request at a time, so each message simply leaves alone.
+//! Nobody waits for a timer. A full message leaves at once, and a part of one as soon as no other part is on its way.
+//! On Lambda an instance has one request at a time, so each order simply leaves alone.
 
 use std::time::Duration;
 
@@ -11,10 +11,10 @@ use tokio::{
     time::timeout,
 };
 
-use super::{BATCH_SIZE, Queue};
+use super::Queue;
 use crate::{
     App, Error, Result,
-    orders::{Reservation, for_log},
+    orders::{Reservation, Wins, for_log},
 };
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ pub async fn send_order(app: &App, reservation: Reservation) -> Result<()> {
     waiting.push(Rider { reservation, acknowledge });
     // In a task, so that a caller who hangs up does not strand the others.
     match waiting.len() {
-        BATCH_SIZE => drop(tokio::spawn(send(app.clone(), std::mem::take(&mut waiting)))),
+        Wins::MOST => drop(tokio::spawn(send(app.clone(), std::mem::take(&mut waiting)))),
         1 => drop(tokio::spawn(send_part(app.clone()))),
         _ => {}
     }
@@ -50,12 +50,15 @@ async fn send_part(app: App) {
     let carpool = &app.memory().carpool;
     let _turn = carpool.part_on_its_way.lock().await;
     let riders = std::mem::take(&mut *carpool.waiting.lock().await);
-    send(app.clone(), riders).await;
+    // They may have left with a message that filled up meanwhile.
+    if !riders.is_empty() {
+        send(app.clone(), riders).await;
+    }
 }
 
 async fn send(app: App, riders: Vec<Rider>) {
-    let messages: Vec<_> = riders.iter().map(|rider| (rider.reservation, Duration::ZERO)).collect();
-    match Queue::Orders.send_all(&app, &messages).await {
+    let wins = Wins(riders.iter().map(|rider| rider.reservation).collect());
+    match Queue::Orders.send_all(&app, &[(wins, Duration::ZERO)]).await {
         // A rider who has given up is told by the next try.
         Ok(()) => riders.into_iter().for_each(|rider| rider.acknowledge.send(()).unwrap_or_default()),
         Err(error) => {

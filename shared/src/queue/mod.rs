@@ -19,7 +19,7 @@ use crate::{App, Error, Result, settings::required};
 /// The longest that SQS can hold a message back.
 pub const LONGEST_DELAY: Duration = Duration::from_secs(900);
 /// The most messages that one call to SQS can carry.
-pub const BATCH_SIZE: usize = 10;
+const BATCH_SIZE: usize = 10;
 const CALLS_AT_ONCE: usize = 8;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -78,16 +78,11 @@ impl Queue {
         Ok(Box::pin(receive.send()).await?.messages.unwrap_or_default())
     }
 
-    /// Deletes messages that were received. After an error, some may have been deleted.
+    /// Deletes up to a batch of messages that were received. After an error, some may have been deleted.
     pub async fn delete(self, app: &App, messages: &[&Message]) -> Result<()> {
-        let mut batches = Vec::new();
-        for batch in messages.chunks(BATCH_SIZE) {
-            batches.push(self.delete_batch(app, batch));
+        if messages.is_empty() {
+            return Ok(());
         }
-        stream::iter(batches).buffer_unordered(CALLS_AT_ONCE).try_collect().await
-    }
-
-    async fn delete_batch(self, app: &App, messages: &[&Message]) -> Result<()> {
         let mut delete = app.sqs().await.delete_message_batch().queue_url(self.url(app)?);
         for (index, message) in messages.iter().enumerate() {
             let entry = DeleteMessageBatchRequestEntry::builder().id(index.to_string());

@@ -11,12 +11,7 @@ use anyhow::{Result, bail};
 use futures::future::join_all;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use shared::{
-    App, Code,
-    ids::UserId,
-    queue::{BATCH_SIZE, Queue},
-    sessions,
-};
+use shared::{App, Code, ids::UserId, queue::Queue, sessions};
 use tokio::time::sleep;
 
 use super::{
@@ -145,8 +140,7 @@ impl World {
         let poll = async |(name, queue)| loop {
             let consume = async |event| self.function(name).invoke(&event).await;
             let is_resting = queue == Queue::Orders && self.platform.hazards.writers_rest.is_on();
-            if is_resting || deliver_batch(&self.app, queue, Duration::from_secs(1), BATCH_SIZE, consume).await.is_err()
-            {
+            if is_resting || deliver_batch(&self.app, queue, Duration::from_secs(1), consume).await.is_err() {
                 sleep(RETRY_AFTER).await;
             }
         };
