@@ -1,6 +1,8 @@
+use axum::{body::Body, http::Request};
 use harness::{Reply, Site};
 use reqwest::Method;
 use serde_json::json;
+use tower::ServiceExt;
 
 #[tokio::test]
 async fn every_failure_has_the_envelope() {
@@ -19,6 +21,18 @@ async fn every_failure_has_the_envelope() {
         assert_eq!((reply.status, reply.code().as_str()), (status, code));
         assert_ne!(reply.body()["errorMsg"], "");
         assert_eq!(reply.header("cache-control"), "no-store");
+    }
+}
+
+/// Without a socket, as on Lambda, where no HTTP server would leave the body out.
+#[tokio::test]
+async fn no_answer_to_head_has_a_body() {
+    let site = Site::start().await;
+    let service = shared::http::service(site.app.clone(), stampede::functions::all_routes());
+    for (path, status) in [("/shop-type/list", 200), ("/user/me", 401), ("/nothing", 404), ("/user/login", 405)] {
+        let response = service.clone().oneshot(Request::head(path).body(Body::empty()).unwrap()).await.unwrap();
+        assert_eq!(response.status(), status);
+        assert_eq!(axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap(), "");
     }
 }
 

@@ -51,8 +51,10 @@ async fn bad_orders_fail_their_message_once_and_the_orders_beside_them_are_store
     let [a, b, c, d] = site.intercept_orders().await.try_into().unwrap();
     let of_nobody = Reservation { order_id: OrderId(1), user_id: UserId(404), ..a };
     let of_no_sale = Reservation { order_id: OrderId(2), voucher_id: VoucherId(404), ..a };
-    assert_eq!(site.deliver(Queue::Orders, &[vec![a, of_nobody, of_no_sale, b], vec![c, d]]).await, [0]);
-    assert_eq!((site.clean_statement(sale).await.live, site.clean_statement(other_sale).await.live), (3, 1));
+    for _delivery in 0..2 {
+        assert_eq!(site.deliver(Queue::Orders, &[vec![a, of_nobody, of_no_sale, b], vec![c, d]]).await, [0]);
+        assert_eq!((site.clean_statement(sale).await.live, site.clean_statement(other_sale).await.live), (3, 1));
+    }
 }
 
 #[tokio::test]
