@@ -169,29 +169,29 @@ async fn a_load_between_the_two_steps_of_a_restock_ends_in_agreement() {
 #[tokio::test]
 async fn half_a_sale_never_opens() {
     let site = Site::start().await;
-    let (sale, mut users) = (site.new_sale(json!({"stock": 600})).await, site.users(601).await);
+    let (sale, mut users) = (site.new_sale(json!({"stock": 240})).await, site.users(241).await);
     let order = |(index, user): (usize, &Client)| Reservation {
         order_id: OrderId(index as u64 + 1),
         user_id: user.id,
         voucher_id: sale,
     };
-    site.deliver(Queue::Orders, &users[..600].iter().enumerate().map(order).collect::<Vec<_>>()).await;
+    site.deliver(Queue::Orders, &users[..240].iter().enumerate().map(order).collect::<Vec<_>>()).await;
     let (loader, redis) = site.with_redis_proxy().await;
 
     // Emptied just before the last of three chunks.
-    lose_redis(&site, &mut users[600..]).await;
-    let gate = redis.hold_at(r#""after":"500""#);
-    assert_eq!(gate.interleave(answer(&users[600].on(&loader), sale), site.empty_redis()).await.code(), "sold_out");
-    assert_eq!(site.clean_statement(sale).await.live, 600);
+    lose_redis(&site, &mut users[240..]).await;
+    let gate = redis.hold_at(r#""after":"200""#);
+    assert_eq!(gate.interleave(answer(&users[240].on(&loader), sale), site.empty_redis()).await.code(), "sold_out");
+    assert_eq!(site.clean_statement(sale).await.live, 240);
 
     // Rolled back to the first chunk, under the same lease.
     site.empty_redis().await;
-    let (second_chunk, mut after_first) = (redis.hold_at(r#""after":"250""#), Vec::new());
+    let (second_chunk, mut after_first) = (redis.hold_at(r#""after":"100""#), Vec::new());
     let meanwhile = async {
         let mut last_chunk = None;
         let copy = async {
             after_first = snapshot(&site, sale).await;
-            last_chunk = Some(redis.hold_at(r#""after":"500""#));
+            last_chunk = Some(redis.hold_at(r#""after":"200""#));
         };
         second_chunk.interleave(async {}, copy).await;
         last_chunk.unwrap().interleave(async {}, roll_back(&site, sale, &after_first)).await;

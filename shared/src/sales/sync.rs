@@ -15,7 +15,7 @@ use crate::{
 script!(SYNC, "../../../lua/sync.lua");
 
 /// Few enough that one call never holds Redis up for long.
-pub(super) const ORDERS_PER_SYNC: usize = 250;
+pub(super) const ORDERS_PER_SYNC: usize = 100;
 
 /// Ids and amounts are strings here, since Lua has only floats.
 #[skip_serializing_none]
