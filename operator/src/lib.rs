@@ -7,4 +7,5 @@ pub mod doctor;
 pub mod import;
 mod lambda;
 pub mod redrive;
+pub mod verify_draw;
 mod why;

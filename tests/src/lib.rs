@@ -7,6 +7,7 @@ mod community;
 mod database;
 mod fixtures;
 mod gateway;
+mod lines;
 mod notices;
 mod proxy;
 mod query_counter;
@@ -21,6 +22,7 @@ pub use crate::{
     client::{Client, Reply},
     fixtures::{merged, new_phone},
     gateway::behind_gateway,
+    lines::{ENTERING, TIME_TO_PAY, standings},
     notices::new_email,
     proxy::{Gate, Proxy},
     query_counter::{Cost, QueryCounter},

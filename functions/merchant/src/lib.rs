@@ -3,9 +3,11 @@
 mod access;
 mod account;
 mod controls;
+mod demand;
 mod editing;
 mod export;
 mod form;
+mod line;
 mod log;
 mod offers;
 mod reports;
@@ -33,6 +35,7 @@ pub fn routes() -> Routes {
         .routes(routes!(controls::delist_voucher))
         .routes(routes!(controls::relist_voucher))
         .routes(routes!(reports::sale_figures))
+        .routes(routes!(demand::sale_demand))
         .routes(routes!(reports::sale_statement))
         .routes(routes!(reports::orders_of_voucher))
         .routes(routes!(export::export_orders))

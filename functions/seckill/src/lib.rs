@@ -20,11 +20,7 @@ use types::{
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use crate::{
-    admit::{Attempt, admit},
-    memory::Memory,
-    reserve::Outcome,
-};
+use crate::{admit::admit, memory::Memory, reserve::Outcome};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(buy_in_sale)).routes(routes!(get_ticket))
@@ -50,11 +46,10 @@ async fn buy_in_sale(
     Query(purchase): Query<Purchase>,
 ) -> Reply<OrderId> {
     let memory = app.state::<Memory>();
-    let remembered = memory.recall(sale, app.now());
-    let attempt = if remembered.is_some() { Attempt::Refuse } else { Attempt::Reserve };
-    let admitted = admit(&app, token, address, sale, attempt).await?;
+    let known = memory.recall(sale, app.now());
+    let admitted = admit(&app, token, address, sale, known).await?;
     // A buyer who tried before may be a winner whose reply was lost, and only the sale's own keys can tell.
-    if let Some(closed) = remembered.filter(|_| !admitted.tried_before) {
+    if let Some(closed) = known.refusal.filter(|_| !admitted.tried_before) {
         return Err(closed.into());
     }
 

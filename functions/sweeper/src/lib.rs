@@ -5,6 +5,7 @@
 mod dead_letters;
 mod deadlines;
 mod erasure;
+mod lines;
 mod notices;
 mod redis_memory;
 mod sales;
@@ -31,6 +32,8 @@ pub async fn sweep(app: &App) -> Result<()> {
         ("deadlines", deadlines::enforce(app).boxed()),
         ("sales", sales::sweep_all(app).boxed()),
         ("barred accounts", accounts::barred::end_restored_sessions(app).boxed()),
+        ("draws", lines::schedule_draws(app).boxed()),
+        ("lines", lines::serve(app).boxed()),
         ("reminders", notices::queue_reminders(app).boxed()),
         ("vouchers that run out soon", validity::remind(app).boxed()),
         ("vouchers that have run out", run_out.boxed()),
@@ -41,6 +44,7 @@ pub async fn sweep(app: &App) -> Result<()> {
         ("sums of the ledger", payments::ledger::sum_up(app).boxed()),
         ("visitors", visitors::store(app).boxed()),
         ("figures of shops", purchases::count_new(app).boxed()),
+        ("demand", ::sales::demand::store(app).boxed()),
         ("old notices", notices::forget_old(app).boxed()),
         ("memory of Redis", redis_memory::report(app).boxed()),
         ("id filters", id_filter::rebuild(app).boxed()),

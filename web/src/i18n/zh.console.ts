@@ -393,6 +393,7 @@ export const zhConsole: ConsoleDictionary = {
       no_unit_stranded: "没有滞留的库存",
       money_follows_the_order: "款项与订单一致",
       redis_follows_mysql: "显示的库存准确",
+      nobody_passed_over: "没有人被插队",
     },
     outcomes: {
       holds: "每一份库存、每一分钱都对得上。",

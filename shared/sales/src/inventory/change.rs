@@ -1,4 +1,5 @@
-//! The inventory's one operation: lock the sale, end some orders and grant others, move the counter, commit, tell Redis.
+//! The inventory's one operation: lock the sale, end some orders and grant others, serve its line, move the counter,
+//! commit, tell Redis.
 
 use std::time::Duration;
 
@@ -39,24 +40,26 @@ pub enum Ending<'a> {
 pub struct Inventory<'a> {
     /// For the caller's own statements, which commit with the change.
     pub db: &'a mut MySqlConnection,
-    voucher: VoucherId,
-    now: Time,
-    changes: &'a mut Changes,
+    pub(super) voucher: VoucherId,
+    pub(super) now: Time,
+    pub(super) changes: &'a mut Changes,
 }
 
 /// What has been done so far, and so what Redis and the buyers have to be told.
 #[derive(Default)]
-struct Changes {
+pub(super) struct Changes {
     /// Absent for a plain voucher, which has no units.
-    sale: Option<Sale>,
-    has_new_terms: bool,
-    granted: Vec<Granted>,
+    pub sale: Option<Sale>,
+    pub has_new_terms: bool,
+    pub granted: Vec<Granted>,
     clashes: Vec<Reservation>,
-    ended: Vec<OrderState>,
+    pub ended: Vec<OrderState>,
     /// Those of them that were cancelled, and not by their buyers.
     cancelled_by_shop: Vec<OrderId>,
     /// Units that leave the stock.
     written_off: u32,
+    /// Whether any turn in the line has ended, with an offer or without.
+    pub has_moved_line: bool,
 }
 
 /// Runs `work` in one transaction, and then does all that follows from it. The caller has no second step.
@@ -72,16 +75,16 @@ pub async fn change<T>(
     let (now, mut changes) = (app.now(), Changes::default());
     let locked = async |db: &mut MySqlConnection| {
         changes.sale = sale::lock(db, voucher).await?;
+        let before = changes.sale.clone();
         let mut inventory = Inventory { db, voucher, now, changes: &mut changes };
-        let taken_before = inventory.taken();
         let outcome = work(&mut inventory).await?;
-        inventory.save(taken_before).await.map(|()| outcome)
+        inventory.finish(before).await.map(|()| outcome)
     };
     let outcome = db.transaction(locked).await?;
     changes.announce(app).await.map(|()| outcome)
 }
 
-impl Inventory<'_> {
+impl<'a> Inventory<'a> {
     /// Absent for a plain voucher.
     pub fn sale(&self) -> Option<&Sale> {
         self.changes.sale.as_ref()
@@ -138,25 +141,35 @@ impl Inventory<'_> {
         self.db
     }
 
-    fn taken(&self) -> Option<u32> {
-        self.sale().map(|sale| sale.taken)
+    fn finish(mut self, before: Option<Sale>) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let Some(before) = before else { return Ok(()) };
+            self.update_terms().await?;
+            self.serve_line().await?;
+            self.save(&before).await
+        })
     }
 
-    async fn save(self, taken_before: Option<u32>) -> Result<()> {
-        let (taken, written_off) = (self.taken(), self.changes.written_off);
-        let has_new_terms = self.changes.has_new_terms || written_off > 0;
-        if taken.is_none() || (taken == taken_before && !has_new_terms) {
-            return Ok(());
-        }
-        let save =
-            sqlx::query("UPDATE sales SET taken = ?, stock = stock - ?, version = version + ? WHERE voucher_id = ?");
-        save.bind(taken).bind(written_off).bind(has_new_terms).bind(self.voucher).execute(&mut *self.db).await?;
-        if has_new_terms && let Some(sale) = &mut self.changes.sale {
+    async fn update_terms(&mut self) -> Result<()> {
+        let Some(sale) = &mut self.changes.sale else { return Ok(()) };
+        if self.changes.has_new_terms {
             let edited = sale::find(&mut *self.db, self.voucher).await?.ok_or_else(sale::not_found)?;
-            stops::record(self.db, sale, &edited, self.now).await?;
-            *sale = edited;
+            *sale = Sale { taken: sale.taken, ..edited };
         }
+        // Before the line is served, which must not be offered a unit that is gone.
+        sale.stock -= self.changes.written_off;
         Ok(())
+    }
+
+    async fn save(self, before: &Sale) -> Result<()> {
+        let has_new_terms = self.changes.has_new_terms || self.changes.written_off > 0;
+        let Some(sale) = self.changes.sale.as_mut().filter(|sale| has_new_terms || sale.taken != before.taken) else {
+            return Ok(());
+        };
+        sale.version += u64::from(has_new_terms);
+        let save = sqlx::query("UPDATE sales SET taken = ?, stock = ?, version = ? WHERE voucher_id = ?");
+        save.bind(sale.taken).bind(sale.stock).bind(sale.version).bind(sale.id).execute(&mut *self.db).await?;
+        stops::record(self.db, before, sale, self.now).await
     }
 }
 
@@ -173,7 +186,11 @@ impl Changes {
                 follow_up(app, standing),
                 notices::send_after(app, Duration::ZERO, cancellations)
             );
-            for error in [&synced, &followed_up, &told].into_iter().filter_map(|outcome| outcome.as_ref().err()) {
+            // After the sync, which the next step would otherwise find missing.
+            let continued = self.ask_for_next_step(app).await;
+            for error in
+                [&synced, &followed_up, &told, &continued].into_iter().filter_map(|outcome| outcome.as_ref().err())
+            {
                 let sale = self.sale.as_ref().map(|sale| sale.id.0);
                 tracing::warn!(%error, sale, "a change is committed, but Redis or a queue was not told");
             }

@@ -4,10 +4,13 @@ mod bans;
 mod change;
 mod grant;
 pub mod listing;
+mod offers;
+mod serving;
 mod stock;
 mod stops;
 
 pub use self::{
     change::{Ending, Inventory, change},
+    serving::look_at_line,
     stock::{StockChange, change_stock, end_stale_withdrawals},
 };

@@ -1,4 +1,4 @@
-//! When a sale was not on sale. Redis picks winners by its own copy of the terms, which may be out of date.
+//! When a sale was not on open sale. Redis picks winners by its own copy of the terms, which may be out of date.
 
 use std::{ops::Range, time::Duration};
 
@@ -28,7 +28,7 @@ impl Stops {
         if sale.is_stopped() && recorded.iter().all(|(_, until)| until.is_some()) {
             begin(db, sale, now).await?;
         }
-        let still = sale.is_stopped().then_some(EVER.end);
+        let still = (!sale.is_racing()).then_some(EVER.end);
         let recorded = recorded.into_iter().filter_map(|(from, until)| Some(from..until.or(still)?));
         Ok(Self(recorded.chain([EVER.start..sale.begins_at, sale.ends_at..EVER.end]).collect()))
     }
@@ -39,14 +39,14 @@ impl Stops {
     }
 }
 
-/// Notes that a change of the terms has stopped the sale or resumed it, if it has.
+/// Notes that a change of the terms has stopped the race or resumed it, if it has.
 pub async fn record(db: &mut MySqlConnection, before: &Sale, after: &Sale, now: Time) -> Result<()> {
-    if before.is_stopped() == after.is_stopped() {
+    if before.is_racing() == after.is_racing() {
         return Ok(());
     }
     let close = "UPDATE sale_stops SET resumed_at = IF(?, stopped_at, ?) WHERE voucher_id = ? AND resumed_at IS NULL";
-    sqlx::query(close).bind(after.is_stopped()).bind(now).bind(after.id).execute(&mut *db).await?;
-    if after.is_stopped() { begin(db, after, now).await } else { Ok(()) }
+    sqlx::query(close).bind(!after.is_racing()).bind(now).bind(after.id).execute(&mut *db).await?;
+    if after.is_racing() { Ok(()) } else { begin(db, after, now).await }
 }
 
 async fn begin(db: &mut MySqlConnection, sale: &Sale, now: Time) -> Result<()> {

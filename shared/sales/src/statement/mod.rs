@@ -1,5 +1,7 @@
 //! The statement of a sale or a plain voucher. It is always worked out afresh, never stored.
 
+mod line;
+
 use std::{collections::BTreeMap, time::Duration};
 
 use platform::{App, queue::Queue};
@@ -94,6 +96,7 @@ struct Records {
     faults: Faults,
     /// Payments that the ledger has wrong, and hours whose sums differ from it.
     misbooked: i64,
+    passed_anybody_over: bool,
 }
 
 /// Counted from the rows themselves, without trusting the keys and counters that should prevent them.
@@ -149,6 +152,7 @@ fn check_promises(records: &Records, live: u64, no_order_vanishes: Option<bool>,
             ("no_unit_stranded", Some(live == u64::from(sale.taken) && faults.overdue == 0)),
             money,
             ("redis_follows_mysql", (redis != Agreement::Changing).then_some(redis != Agreement::Drifted)),
+            ("nobody_passed_over", Some(!records.passed_anybody_over)),
         ],
     };
     let verdict = |holds| match holds {
@@ -170,6 +174,7 @@ async fn read_records(db: &mut MySqlConnection, id: VoucherId, long_ago: Time) -
     let money = sqlx::query_as(include_str!("money.sql")).bind(id).fetch_one(&mut *db).await?;
     let misbooked = sqlx::query_scalar(include_str!("ledger.sql")).bind(id).fetch_one(&mut *db).await?;
     let faults = AssertSqlSafe(format!(include_str!("faults.sql"), live = Status::LIVE_IN_SQL));
-    let faults = sqlx::query_as(faults).bind(id).bind(long_ago).fetch_one(db).await?;
-    Ok(Records { sale, orders, money, faults, misbooked })
+    let faults = sqlx::query_as(faults).bind(id).bind(long_ago).fetch_one(&mut *db).await?;
+    let passed_anybody_over = line::passed_anybody_over(db, sale.as_ref()).await?;
+    Ok(Records { sale, orders, money, faults, misbooked, passed_anybody_over })
 }
