@@ -35,6 +35,17 @@ async fn a_sale_has_a_page_in_each_language_with_its_preview_and_link() {
 }
 
 #[tokio::test]
+async fn a_draw_and_a_waiting_list_say_what_can_be_done() {
+    let site = Site::start().await;
+    let page = async |sale| site.anonymous().get(&format!("/s/{sale}?lang=en")).await;
+    let (list, draw) = (site.new_waiting_list(json!({})).await, site.new_draw(json!({})).await);
+    assert_page(&page(list).await, 200, &["On sale now", "Get it now"]);
+    site.user().await.win(list).await;
+    assert_page(&page(list).await, 200, &["Waiting list open", "Join the waiting list"]);
+    assert_page(&page(draw).await, 200, &["Sold by draw", "<dt>Draw</dt>", "Enter the draw"]);
+}
+
+#[tokio::test]
 async fn the_list_has_twenty_sales_a_page() {
     let site = Site::start().await;
     assert_page(&site.anonymous().get("/s").await, 200, &["暂时没有"]);

@@ -77,14 +77,32 @@ impl<'a> View<'a> {
 
     fn state(&self, sale: &Sale) -> &'static str {
         match sale.state {
+            SaleState::Coming if sale.awaits_draw => self.say("即将开放抽签", "Draw opens soon"),
             SaleState::Coming => self.say("即将开抢", "Coming soon"),
             SaleState::Running if sale.awaits_draw => self.say("抽签发售", "Sold by draw"),
+            SaleState::Running if has_open_list(sale) => self.say("候补中", "Waiting list open"),
             SaleState::Running if sale.stock == 0 => self.say("已抢光", "Sold out"),
             SaleState::Running => self.say("抢购中", "On sale now"),
             SaleState::Paused => self.say("已暂停", "Paused"),
             SaleState::Ended => self.say("已结束", "Ended"),
         }
     }
+
+    /// What the button to the sale's own page says.
+    fn invitation(&self, sale: &Sale) -> &'static str {
+        match sale.state {
+            SaleState::Running if sale.can_be_bought() => self.say("立即抢购", "Get it now"),
+            SaleState::Running if sale.awaits_draw && sale.draw_time > Some(self.app.now()) => {
+                self.say("报名抽签", "Enter the draw")
+            }
+            SaleState::Running if has_open_list(sale) => self.say("加入候补", "Join the waiting list"),
+            _ => self.say("查看活动", "See the sale"),
+        }
+    }
+}
+
+fn has_open_list(sale: &Sale) -> bool {
+    sale.stock == 0 && (sale.waiting_list || sale.draw_time.is_some())
 }
 
 #[derive(Template)]
