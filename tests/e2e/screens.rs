@@ -38,6 +38,7 @@ async fn an_order_shows_each_payment_and_what_became_of_it() {
     assert_eq!(payments(&buyer, order).await, json!([[], []]));
     let checkout = buyer.post(&format!("/voucher-order/{order}/pay"), json!({"method": "stripe"})).await.data();
     assert_eq!(payments(&buyer, order).await, json!([["stripe"], ["open"]]));
+    assert_eq!(buyer.get("/voucher-order").await.data()[0]["hasOpenCheckout"], true);
     site.webhook("checkout.session.completed", &stripe.complete(&checkout["checkoutUrl"])).await.data();
     assert_eq!(payments(&buyer, order).await, json!([["stripe"], ["captured"]]));
     buyer.refund(order).await.data();

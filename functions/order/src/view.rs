@@ -23,6 +23,8 @@ macro_rules! select_orders {
         concat!(
             "SELECT orders.id, voucher_id, shop_id, shops.name AS shop_name, kind, vouchers.images, status, price,
                     orders.created_at, pay_deadline, IF(status IN ('paid', 'redeemed'), redeem_code, NULL) AS redeem_code,
+                    EXISTS (SELECT 1 FROM payments WHERE payments.order_id = orders.id AND payments.status = 'open')
+                        AS has_open_checkout,
                     deliveries.name, phone, line, tracking,",
             sales::terms_columns!(),
             "FROM orders
@@ -55,6 +57,8 @@ pub struct OrderView {
     create_time: Time,
     /// Absent if the order never expires.
     pay_deadline: Option<Time>,
+    /// The buyer has been sent to Stripe's page, and may have paid there without our having heard yet.
+    has_open_checkout: bool,
     /// What to show at the till, once a voucher is paid for.
     redeem_code: Option<RedeemCode>,
     #[serde(flatten)]
@@ -111,6 +115,7 @@ pub async fn reserved(app: &App, reservation: Reservation) -> Result<OrderDetail
         price: voucher.try_get("pay_value")?,
         create_time,
         pay_deadline: None,
+        has_open_checkout: false,
         redeem_code: None,
         shipping: Shipping::default(),
     };
