@@ -29,6 +29,7 @@ async fn the_sites_settings_are_public() {
         "supportUrl": "mailto:help@example.com",
         "termsUrl": "https://example.com/terms",
         "loginMethods": ["email", "sms"],
+        "hasBeacon": false,
     });
     assert_eq!(site, wanted);
 }

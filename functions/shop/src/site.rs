@@ -32,6 +32,8 @@ pub struct Site {
     privacy_url: Option<String>,
     /// How login codes are sent, the usual way first.
     login_methods: Vec<LoginMethod>,
+    /// Whether a draw can use a beacon.
+    has_beacon: bool,
 }
 
 /// The site's name, look, links and ways to log in
@@ -48,6 +50,7 @@ pub async fn get_site(State(app): State<App>) -> Result<Public> {
         terms_url: brand.terms_url,
         privacy_url: brand.privacy_url,
         login_methods: settings.login_methods.clone(),
+        has_beacon: settings.drand_url.is_some(),
     };
     Ok(Public::of(&site)?.shared_for(SHARED_FOR))
 }
