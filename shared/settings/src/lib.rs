@@ -114,6 +114,10 @@ pub struct Settings {
     #[arg(long, env, default_value = "http://127.0.0.1:8080")]
     pub site_url: url::Url,
 
+    /// Other sites whose pages may call the API with a token, such as https://store.example.com,https://m.example.com
+    #[arg(long, env, value_delimiter = ',', value_parser = origin)]
+    pub allowed_origins: Vec<String>,
+
     #[command(flatten)]
     pub brand: Brand,
 
@@ -139,6 +143,10 @@ pub struct Settings {
     /// Days without a request after which a session ends
     #[arg(long, env, default_value_t = 25, value_parser = clap::value_parser!(u16).range(1..))]
     pub session_days: u16,
+
+    /// Sessions that are read back from MySQL in a second, by all instances together, after Redis has lost them
+    #[arg(long, env, default_value = "5000")]
+    pub session_restores_per_second: NonZeroU32,
 
     /// Addresses or networks of the proxies whose X-Forwarded-For is believed, such as 127.0.0.1,10.0.0.0/8
     #[arg(long, env, value_delimiter = ',', value_parser = network)]
@@ -191,6 +199,14 @@ pub struct Settings {
     /// Requests that change something that one user can make in a minute as staff or as an admin
     #[arg(long, env, default_value = "6000")]
     pub staff_writes_per_minute: NonZeroU32,
+
+    /// Requests of any kind that one API key can make in a minute
+    #[arg(long, env, default_value = "6000")]
+    pub key_requests_per_minute: NonZeroU32,
+
+    /// Sessions that one API key can open for a store's customers in a minute, beside its other requests
+    #[arg(long, env, default_value = "120000")]
+    pub partner_sessions_per_minute: NonZeroU32,
 
     /// Requests in a minute from one address to each route that changes something without a login, such as logging in
     #[arg(long, env, default_value = "1200")]
@@ -262,6 +278,14 @@ fn network(typed: &str) -> Result<IpNet, ipnet::AddrParseError> {
     typed.trim().parse::<IpAddr>().map(IpNet::from).or_else(|_| typed.trim().parse())
 }
 
+/// As a browser writes it in `Origin`.
+fn origin(typed: &str) -> Result<String, &'static str> {
+    let is_origin = |url: &url::Url| matches!(url.scheme(), "http" | "https") && url.path() == "/";
+    let url = url::Url::parse(typed.trim()).ok().filter(|url| is_origin(url) && !typed.contains('*'));
+    let url = url.ok_or("it is not a scheme and a host, such as https://store.example.com, with no path and no *")?;
+    Ok(url.origin().ascii_serialization())
+}
+
 fn currency(typed: &str) -> Result<String, &'static str> {
     let code = word(typed)?;
     if code == "rmb" || code.len() != 3 || !code.bytes().all(|letter| letter.is_ascii_lowercase()) {
@@ -284,6 +308,15 @@ mod tests {
         assert_eq!(proxies, ["127.0.0.1/32", "10.0.0.0/8", "::1/128"].map(|network| network.parse::<IpNet>().unwrap()));
         let methods = with("--stripe-payment-methods=Card, wechat_pay").unwrap().stripe_payment_methods;
         assert_eq!(methods, ["card", "wechat_pay"]);
+    }
+
+    #[test]
+    fn an_origin_is_kept_as_a_browser_sends_it() {
+        let origins = with("--allowed-origins=HTTPS://Store.example:443/, http://localhost:3000").unwrap();
+        assert_eq!(origins.allowed_origins, ["https://store.example", "http://localhost:3000"]);
+        for wrong in ["*", "null", "store.example", "https://*.example", "https://store.example/sale"] {
+            assert!(with(&format!("--allowed-origins={wrong}")).unwrap_err().contains("scheme and a host"), "{wrong}");
+        }
     }
 
     #[test]
