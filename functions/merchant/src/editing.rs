@@ -138,8 +138,8 @@ async fn replace(app: &App, inventory: &mut Inventory<'_>, id: VoucherId, form: 
     orders::keep_terms(db, id, now).await?;
     let update = sqlx::query(
         "UPDATE vouchers SET title = ?, sub_title = ?, rules = ?, description = ?, images = ?, pay_value = ?,
-                actual_value = ?, valid_from = ?, valid_until = ?, listed = IFNULL(?, listed),
-                plain_version = plain_version + 1, kind = ?
+                actual_value = ?, valid_from = ?, valid_until = ?, sku = NULLIF(IFNULL(?, sku), ''),
+                listed = IFNULL(?, listed), plain_version = plain_version + 1, kind = ?
          WHERE id = ?",
     );
     bind_details(update, form, form.validity(kind, now)?)?.bind(form.listed()).bind(kind).bind(id).execute(db).await?;
@@ -170,8 +170,8 @@ async fn insert_voucher(db: &mut MySqlConnection, form: &VoucherForm, now: Time)
     shops::shop::must_be_open(db, form.shop_id).await?;
     let insert = sqlx::query(
         "INSERT INTO vouchers (title, sub_title, rules, description, images, pay_value, actual_value, valid_from,
-                               valid_until, listed, kind, shop_id, created_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                               valid_until, sku, listed, kind, shop_id, created_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULLIF(?, ''), ?, ?, ?, ?)",
     );
     let insert =
         bind_details(insert, form, form.validity(form.kind, now)?)?.bind(form.listed().unwrap_or(true)).bind(form.kind);
@@ -183,7 +183,8 @@ type Statement<'q> = sqlx::query::Query<'q, sqlx::MySql, sqlx::mysql::MySqlArgum
 fn bind_details<'q>(query: Statement<'q>, form: &VoucherForm, validity: Validity) -> Result<Statement<'q>> {
     let Validity { valid_from, valid_until } = validity;
     let query = query.bind(&form.title).bind(&form.sub_title).bind(&form.rules).bind(&form.description);
-    Ok(query.bind(form.images()?).bind(form.pay_value).bind(form.actual_value).bind(valid_from).bind(valid_until))
+    let query = query.bind(form.images()?).bind(form.pay_value).bind(form.actual_value);
+    Ok(query.bind(valid_from).bind(valid_until).bind(&form.sku))
 }
 
 async fn save_terms(db: &mut MySqlConnection, id: VoucherId, terms: &SaleTerms) -> Result<()> {

@@ -13,7 +13,7 @@ use utoipa::IntoParams;
 
 use crate::{
     access::must_manage,
-    reports::{ShopOrder, select_shop_orders},
+    reports::{SHOP_ORDER_COLUMNS, ShopOrder, select_shop_orders},
     spreadsheet::{self, as_money, as_text, as_time},
 };
 
@@ -31,10 +31,23 @@ pub struct Selection {
     reason: Option<Reason>,
 }
 
+#[derive(sqlx::FromRow)]
+struct Line {
+    #[sqlx(flatten)]
+    order: ShopOrder,
+    sku: Option<String>,
+}
+
+const SKU_COLUMN: &str = concat!(
+    "(SELECT IF(old_number IS NULL, sku, old_sku) FROM vouchers",
+    sales::terms_join!(),
+    "WHERE vouchers.id = orders.voucher_id) AS sku"
+);
+
 /// Even of the longest rows, this many fit in the 6 MB that a Lambda function may answer.
 fn rows_per_part(kind: Kind) -> u64 {
     match kind {
-        Kind::Voucher => 15_000,
+        Kind::Voucher => 10_000,
         Kind::Goods => 2_000,
     }
 }
@@ -63,7 +76,7 @@ pub async fn export_orders(
         return Err(Code::NotFound.because(text!("导出文件只有 {parts} 份", "The export has only {parts} parts")));
     }
 
-    let mut select = select_shop_orders(id, which.status);
+    let mut select = select_shop_orders(&format!("{SHOP_ORDER_COLUMNS}, {SKU_COLUMN}"), id, which.status);
     push_selection(select.push(" AND orders.id >= (SELECT id"), id, which.status);
     select.push(" ORDER BY id LIMIT 1 OFFSET ").push_bind((part - 1) * rows);
     let orders = select.push(") ORDER BY orders.id LIMIT ").push_bind(rows).build_query_as().fetch_all(&db).await?;
@@ -81,13 +94,13 @@ fn push_selection(sql: &mut QueryBuilder<MySql>, voucher: VoucherId, status: Opt
     }
 }
 
-fn to_csv(orders: &[ShopOrder], language: Language) -> anyhow::Result<Vec<u8>> {
+fn to_csv(lines: &[Line], language: Language) -> anyhow::Result<Vec<u8>> {
     let titles = text!(
-        "订单号,用户编号,昵称,状态,金额,下单时间,付款时间,核销或发货时间,收货人,电话,地址,运单号,时区",
-        "Order,Buyer,Nickname,Status,Price,Ordered,Paid,Redeemed or shipped,Recipient,Phone,Address,Tracking,Time zone",
+        "订单号,用户编号,昵称,状态,金额,下单时间,付款时间,核销或发货时间,收货人,电话,地址,运单号,时区,SKU",
+        "Order,Buyer,Nickname,Status,Price,Ordered,Paid,Redeemed or shipped,Recipient,Phone,Address,Tracking,Time zone,SKU",
     );
     let mut file = spreadsheet::begin(titles.in_language(language))?;
-    for order in orders {
+    for Line { order, sku } in lines {
         let address = order.shipping.address.as_ref();
         let typed = [address.map(|a| &a.name.0), address.map(|a| &a.phone.0), address.map(|a| &a.line.0)];
         let typed =
@@ -97,7 +110,8 @@ fn to_csv(orders: &[ShopOrder], language: Language) -> anyhow::Result<Vec<u8>> {
         let status = status_in(language, order.status).to_owned();
         let facts =
             [as_text(&order.id.to_string()), order.user_id.to_string(), as_text(&order.nick_name), status, price];
-        file.write_record(facts.into_iter().chain(times).chain(typed).chain([spreadsheet::zone()]))?;
+        let end = [spreadsheet::zone(), as_text(sku.as_deref().unwrap_or_default())];
+        file.write_record(facts.into_iter().chain(times).chain(typed).chain(end))?;
     }
     Ok(file.into_inner()?)
 }

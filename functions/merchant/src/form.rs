@@ -20,6 +20,7 @@ use crate::line::{Frame, LineTerms};
 bounded_text!(pub VoucherTitle, 1..=255);
 bounded_text!(pub SubTitle, 0..=255);
 bounded_text!(pub Rules, 0..=1024);
+bounded_text!(pub Sku, 0..=64);
 bounded_text!(pub Description, 0..=5000);
 bounded_text!(pub VoucherImages, 0..=2048);
 whole_number!(pub VoucherType(u8), 0..=1);
@@ -38,6 +39,9 @@ pub struct VoucherForm {
     pub title: VoucherTitle,
     pub sub_title: Option<SubTitle>,
     pub rules: Option<Rules>,
+    /// What your own systems call it. Its orders and their events carry it. An edit that leaves it out keeps it, and
+    /// the empty text removes it.
+    pub sku: Option<Sku>,
     pub description: Option<Description>,
     /// Paths or http(s) addresses of pictures, joined by commas.
     images: Option<VoucherImages>,

@@ -5,6 +5,7 @@ mod account;
 mod controls;
 mod demand;
 mod editing;
+mod elsewhere;
 mod export;
 mod form;
 mod line;
@@ -49,6 +50,8 @@ pub fn routes() -> Routes {
         .routes(routes!(account::payouts::void_payout))
         .routes(routes!(till::check_voucher))
         .routes(routes!(till::redeem_voucher))
+        .routes(routes!(elsewhere::mark_paid))
+        .routes(routes!(elsewhere::confirm_refund))
         .merge(support::routes())
         .routes(routes!(staff::my_shops))
         .routes(routes!(staff::list_staff, staff::appoint_staff))

@@ -85,11 +85,11 @@ pub const SHOP_ORDER_COLUMNS: &str = "
      WHERE step.order_id = orders.id AND step.status IN ('redeemed', 'shipped')) AS use_time";
 
 /// A query of a voucher's orders, to which conditions may be added.
-pub fn select_shop_orders(voucher: VoucherId, status: Option<Status>) -> QueryBuilder<MySql> {
+pub fn select_shop_orders(columns: &str, voucher: VoucherId, status: Option<Status>) -> QueryBuilder<MySql> {
     // Both are in the order of ids. Left to itself, MySQL may take another index and sort the whole sale for one page.
     let index = if status.is_some() { "by_status" } else { "of_sale" };
     let mut select = QueryBuilder::new(format!(
-        "SELECT {SHOP_ORDER_COLUMNS}
+        "SELECT {columns}
          FROM orders FORCE INDEX ({index})
          STRAIGHT_JOIN users ON users.id = user_id
          LEFT JOIN deliveries ON order_id = orders.id
@@ -173,7 +173,7 @@ pub async fn orders_of_voucher(
     Query(filter): Query<OrderFilter>,
 ) -> Reply<Vec<ShopOrder>> {
     must_manage(&app, &staff, id).await?;
-    let mut page = select_shop_orders(id, filter.status);
+    let mut page = select_shop_orders(SHOP_ORDER_COLUMNS, id, filter.status);
     page.push(" AND orders.id < ").push_bind(filter.before.unwrap_or(OrderId(u64::MAX)));
     page.push(" ORDER BY orders.id DESC LIMIT ").push_bind(PAGE_SIZE);
     Ok(Data(page.build_query_as().fetch_all(app.db()).await?))

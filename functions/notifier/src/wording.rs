@@ -26,7 +26,7 @@ pub fn of(app: &App, news: &News) -> Message {
         Event::Refunded { order, amount, method, .. } => {
             let template = match method {
                 Method::Balance => Template::RefundCredit,
-                Method::Stripe => Template::RefundOriginal,
+                Method::Stripe | Method::Elsewhere => Template::RefundOriginal,
             };
             (template, vec![id(order), ("amount", amount.in_currency(&app.settings().currency))])
         }

@@ -10,7 +10,7 @@ use payments::{
 };
 use platform::App;
 use sales::{
-    orders::{self, DeliveryAddress, Kind, Order, Status},
+    orders::{self, DeliveryAddress, Order, Status},
     reservations,
 };
 use serde::{Deserialize, Serialize};
@@ -69,7 +69,12 @@ pub async fn pay_order(
     Json(form): Json<PayForm>,
 ) -> Reply<PayOutcome> {
     let price = reservations::store_own(&app, buyer, id).await?.price;
-    if form.method == Method::Stripe && (!stripe::is_enabled(&app) || price.0 == 0) {
+    let is_offered = match form.method {
+        Method::Balance => true,
+        Method::Stripe => stripe::is_enabled(&app) && price.0 > 0,
+        Method::Elsewhere => false,
+    };
+    if !is_offered {
         return Err(Code::MethodUnavailable.into());
     }
     match app.db().transaction(async |db| begin(db, id, &form, app.now()).await).await? {
@@ -90,15 +95,12 @@ async fn begin(db: &mut MySqlConnection, id: OrderId, form: &PayForm, now: Time)
         Status::Unpaid if order.pay_deadline.is_some_and(|deadline| now >= deadline) => {
             return Err(Status::Expired.refusal());
         }
-        Status::Unpaid => order.must_not_be_called_off().and(order.terms.validity.must_not_have_run_out(now))?,
         Status::Paid | Status::Redeemed | Status::Shipped => {
             return refuse_other_address(db, id, form).await.map(|()| Next::Nothing(order.status));
         }
-        status => return Err(status.refusal()),
+        _ => order.must_be_payable(now)?,
     }
-    if order.kind == Kind::Goods {
-        save_address(db, id, form.address.as_ref()).await?;
-    }
+    DeliveryAddress::require(db, &order, form.address.as_ref()).await?;
     if form.method == Method::Balance {
         credit::post(db, order.user_id, order.price, credit::Entry::Payment(id), now).await?;
         let payment = payments::open(db, &order, Method::Balance, now).await?;
@@ -120,13 +122,6 @@ async fn refuse_other_address(db: &mut MySqlConnection, id: OrderId, form: &PayF
             "The order has been paid, and its address was not changed"
         ))),
         _ => Ok(()),
-    }
-}
-
-async fn save_address(db: &mut MySqlConnection, id: OrderId, address: Option<&DeliveryAddress>) -> Result<()> {
-    match address {
-        Some(address) => address.save(db, id).await,
-        None => DeliveryAddress::of(db, id).await?.map(drop).ok_or_else(|| Code::AddressRequired.into()),
     }
 }
 

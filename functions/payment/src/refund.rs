@@ -14,7 +14,7 @@ use utoipa::ToSchema;
 
 #[derive(Serialize, ToSchema)]
 pub struct RefundOutcome {
-    /// `refunded`, or `refunding` while Stripe has not made the refund. It is then finished with no further request.
+    /// `refunded`, or `refunding` until Stripe has made the refund, or the store that was paid has confirmed it.
     status: Status,
 }
 

@@ -46,7 +46,7 @@ const LISTS: &[List] = &[
     List {
         name: "payments",
         fields: "'orderId', CAST(order_id AS CHAR), 'method', method, 'status', payments.status, 'amount', amount,
-                 'time', payments.created_at",
+                 'reference', reference, 'time', payments.created_at",
         rows: "orders JOIN payments ON order_id = orders.id WHERE user_id = ? ORDER BY orders.id, payments.id",
     },
     List {

@@ -71,7 +71,7 @@ pub(crate) async fn step_in_turn(app: &App, voucher: VoucherId, cause: Cause<'st
 async fn step(app: &App, voucher: VoucherId, cause: Cause<'static>) -> Result<bool> {
     const UNPAID: &str =
         "SELECT id FROM orders FORCE INDEX (by_status) WHERE voucher_id = ? AND status = 'unpaid' LIMIT ?";
-    const PAID_HERE: &str =
+    const REFUNDABLE: &str =
         "SELECT orders.id FROM orders FORCE INDEX (by_status) STRAIGHT_JOIN payments ON paid_order_id = orders.id
                              WHERE voucher_id = ? AND orders.status = 'paid' LIMIT ?";
     let db = app.db().with_long_timeout();
@@ -82,7 +82,7 @@ async fn step(app: &App, voucher: VoucherId, cause: Cause<'static>) -> Result<bo
         settle_checkouts(app, &unpaid).await;
         return Ok(true);
     }
-    let paid: Vec<OrderId> = sqlx::query_scalar(PAID_HERE).bind(voucher).bind(BATCH as u64).fetch_all(&db).await?;
+    let paid: Vec<OrderId> = sqlx::query_scalar(REFUNDABLE).bind(voucher).bind(BATCH as u64).fetch_all(&db).await?;
     if paid.is_empty() {
         return Ok(false);
     }

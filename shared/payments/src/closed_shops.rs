@@ -47,7 +47,7 @@ pub async fn wind_down_all(app: &App, within: Duration) -> Result<()> {
     Ok(())
 }
 
-/// A voucher of the closed shop with an order that is unpaid, or that was paid here and is unused.
+/// A voucher of the closed shop with an order that is unpaid, or that has a payment and is unused.
 async fn with_open_orders(app: &App, shop: ShopId) -> Result<Option<VoucherId>> {
     let voucher = sqlx::query_scalar(
         "SELECT vouchers.id FROM shops

@@ -8,6 +8,7 @@ pub mod call_off;
 pub mod checkout;
 pub mod closed_shops;
 pub mod credit;
+pub mod elsewhere;
 mod expiry;
 pub mod ledger;
 mod payment;

@@ -28,6 +28,8 @@ pub enum Method {
     /// Store credit.
     Balance,
     Stripe,
+    /// At a store's own checkout. A buyer cannot choose it: the store says so.
+    Elsewhere,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize, ToSchema, strum::EnumString, strum::IntoStaticStr)]

@@ -10,7 +10,13 @@ use types::{
     text,
 };
 
-use crate::{credit::Entry, payment::Payment, refunds, reversals, settle::settle};
+use crate::{
+    credit::Entry,
+    payment::Payment,
+    refunds::{self, Way},
+    reversals,
+    settle::settle,
+};
 
 /// For the sweeper. The alarm rings for as long as any is waiting.
 pub async fn report(app: &App) -> Result<()> {
@@ -49,8 +55,12 @@ pub async fn pay_as_credit(app: &App, id: u64, by: UserId, reason: Option<&Reaso
     if payment.refund_refused {
         let (owed, operation) =
             (Cents(payment.amount.0 - payment.refunded_in_part.0), OperationId(format!("refund-{id}")));
-        refunds::finish_with(app, &payment, Some((owed, Entry::RefusedRefund { operation: &operation, by, reason })))
-            .await?;
+        refunds::finish_with(
+            app,
+            &payment,
+            Way::AsCredit(owed, Entry::RefusedRefund { operation: &operation, by, reason }),
+        )
+        .await?;
     }
     if find(app, id).await?.refunded_as_credit {
         return Ok(());

@@ -57,6 +57,8 @@ pub struct Offer {
     pub title: String,
     pub sub_title: Option<String>,
     pub rules: Option<String>,
+    /// What the shop's own systems call it.
+    pub sku: Option<String>,
     pub description: Option<String>,
     /// Joined by commas.
     pub images: String,

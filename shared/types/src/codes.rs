@@ -95,6 +95,7 @@ codes! {
     MethodUnavailable = OK, "暂不支持该支付方式", "That way to pay is not available";
     AddressRequired = OK, "请填写收货地址", "A delivery address is needed";
     NotRefundable = OK, "该订单不是在本站付款的，请联系商家退款", "This order was not paid here. Please ask the shop";
+    GiveMoneyBack = OK, "该订单无法接受这笔款项，请退还给买家", "The order cannot take this payment. Give it back to the buyer";
     CalledOff = OK, "活动已取消，未使用的订单将全额退款", "This was called off, and every unused order is refunded";
     AlreadyRedeemed = OK, "该券已使用", "This voucher has been used";
     NotValidYet = OK, "该券还未到使用时间", "This voucher is not valid yet";

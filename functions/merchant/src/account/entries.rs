@@ -33,7 +33,10 @@ pub struct AccountEntry {
     pub shop_id: ShopId,
     pub order_id: OrderId,
     pub title: String,
+    pub sku: Option<String>,
     pub method: Method,
+    /// The store's id of a payment that was made elsewhere.
+    pub reference: Option<String>,
     /// Stripe's id of the payment.
     #[sqlx(rename = "intent_id")]
     pub payment_intent: Option<String>,
@@ -69,7 +72,8 @@ impl Page {
             Direction::NewestFirst => ("<", "DESC"),
         };
         let mut select = QueryBuilder::new(format!(
-            "SELECT ledger.*, order_id, intent_id, IFNULL(old_title, title) AS title
+            "SELECT ledger.*, order_id, intent_id, reference, IFNULL(old_title, title) AS title,
+                    IF(old_number IS NULL, sku, old_sku) AS sku
              FROM ledger FORCE INDEX ({index})
              STRAIGHT_JOIN payments ON payments.id = payment_id
              STRAIGHT_JOIN orders ON orders.id = order_id

@@ -7,27 +7,23 @@ use axum::{
     extract::State,
     response::{AppendHeaders, IntoResponse, Response},
 };
-use payments::{
-    Method,
-    ledger::{Amounts, Movement, Period},
-};
+use payments::ledger::Period;
 use platform::App;
 use serde::Deserialize;
 use sqlx::MySqlConnection;
 use types::{
     Result,
     ids::{EntryId, ShopId, UserId},
-    text,
-    text::{Language, Text},
-    time::Time,
+    text::Language,
 };
 use utoipa::IntoParams;
 
 use super::{
     entries::{AccountEntry, Direction, Page},
+    line::{Line, PayoutLine},
     period::Bounds,
 };
-use crate::spreadsheet::{self, as_money, as_text, as_time};
+use crate::spreadsheet;
 
 /// Even of the longest lines, this many fit in the 6 MB that a Lambda function may answer.
 const ENTRIES_PER_PART: u32 = 3000;
@@ -79,15 +75,6 @@ struct Export {
     language: Language,
 }
 
-/// A payout, or below zero its voiding.
-#[derive(sqlx::FromRow)]
-struct PayoutLine {
-    time: Time,
-    shop_id: ShopId,
-    cents: i64,
-    reference: String,
-}
-
 impl Export {
     async fn part(self, app: &App, Part { after }: Part) -> Result<Response> {
         let (Self { shop, period, .. }, direction) = (self, Direction::OldestFirst);
@@ -116,55 +103,11 @@ impl Export {
     }
 
     fn write(&self, entries: &[AccountEntry], payouts: &[PayoutLine], currency: &str) -> anyhow::Result<Vec<u8>> {
-        let titles = text!(
-            "时间,店铺编号,事项,订单号,名称,支付方式,Stripe 付款,Stripe 退款,打款流水号,收支,\
-             实付,待使用,已退款,待退款,佣金,店铺收入,已打款,币种,时区",
-            "Time,Shop,Movement,Order,Title,Method,Stripe payment,Stripe refund,Payout reference,In or out,\
-             Paid,Held,Refunded,Owed,Commission,Earned,Paid out,Currency,Time zone",
-        );
-        let mut file = spreadsheet::begin(titles.in_language(self.language))?;
-        let word = |text: Text| text.in_language(self.language).to_owned();
-        let mut line = |time: Time, shop: ShopId, words: [String; 7], amounts: Amounts, paid_out: i64| {
-            let Amounts { paid, held, refunded, owed, commission, earned, .. } = amounts;
-            let cents = [amounts.net(), paid, held, refunded, owed, commission, earned, paid_out].map(as_money);
-            let (start, end) = ([as_time(Some(time)), shop.to_string()], [currency.to_owned(), spreadsheet::zone()]);
-            file.write_record(start.into_iter().chain(words).chain(cents).chain(end))
-        };
-        for entry in entries {
-            let [intent, refund] = [&entry.payment_intent, &entry.refund_id].map(|id| id.clone().unwrap_or_default());
-            let (order, title) = (as_text(&entry.order_id.to_string()), as_text(&entry.title));
-            let (movement, method) = (word(name_of(entry.movement)), word(name_of_method(entry.method)));
-            let words = [movement, order, title, method, intent, refund, String::new()];
-            line(entry.time, entry.shop_id, words, entry.amounts, 0)?;
-        }
-        for payout in payouts {
-            let mut words: [String; 7] = Default::default();
-            words[0] =
-                word(if payout.cents > 0 { text!("打款", "payout") } else { text!("打款作废", "payout voided") });
-            words[6] = as_text(&payout.reference);
-            line(payout.time, payout.shop_id, words, Amounts::default(), payout.cents)?;
+        let mut file = spreadsheet::begin(Line::titles().in_language(self.language))?;
+        let entries = entries.iter().map(|entry| Line::of_entry(entry, self.language));
+        for line in entries.chain(payouts.iter().map(|payout| Line::of_payout(payout, self.language))) {
+            file.write_record(line.cells(currency))?;
         }
         Ok(file.into_inner()?)
-    }
-}
-
-/// The words of the console.
-fn name_of(movement: Movement) -> Text {
-    match movement {
-        Movement::Payment => text!("付款", "payment"),
-        Movement::Use => text!("核销或发货", "redeemed or shipped"),
-        Movement::RefundDue => text!("发起退款", "refund begun"),
-        Movement::Refund => text!("退款", "refund"),
-        Movement::RefundAsCredit => text!("退为余额", "refund as credit"),
-        Movement::RefundFailed => text!("退款失败", "refund failed"),
-        Movement::Dispute => text!("拒付", "dispute"),
-        Movement::DisputeWon => text!("拒付胜诉", "dispute won"),
-    }
-}
-
-fn name_of_method(method: Method) -> Text {
-    match method {
-        Method::Balance => text!("余额", "store credit"),
-        Method::Stripe => text!("Stripe", "Stripe"),
     }
 }

@@ -2,7 +2,10 @@
 
 use api::{Admin, Data, Path, Query, Reply, Staff};
 use axum::extract::State;
-use payments::ledger::{self, Amounts, MethodAmounts, Period};
+use payments::{
+    Method,
+    ledger::{self, Amounts, MethodAmounts, Period},
+};
 use platform::App;
 use sales::orders::BasisPoints;
 use serde::{Deserialize, Serialize};
@@ -23,6 +26,8 @@ pub struct Movements {
     paid_out: i64,
     /// The same for each way to pay that has any.
     methods: Vec<MethodAmounts>,
+    /// What was paid at a store's own checkout. The site never held it, so it is in none of the other figures.
+    elsewhere: Amounts,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -30,7 +35,8 @@ pub struct Movements {
 pub struct Account {
     #[serde(flatten)]
     movements: Movements,
-    /// At the period's end: all that the shop has earned, less all that it was sent.
+    /// At the period's end: all that the shop has earned, less all that it was sent and the commission on what was paid
+    /// elsewhere.
     due: i64,
     /// The commission on orders that are made now.
     basis_points: BasisPoints,
@@ -97,8 +103,10 @@ pub async fn list_accounts(State(app): State<App>, _: Admin, Query(paging): Quer
 
 impl Movements {
     pub(super) async fn of(db: &mut MySqlConnection, shop: ShopId, period: Period) -> Result<Self> {
-        let methods = ledger::totals(db, shop, period).await?;
-        let total = methods.iter().fold(Amounts::default(), |total, method| total + method.amounts);
+        let (elsewhere, methods): (Vec<_>, Vec<_>) =
+            ledger::totals(db, shop, period).await?.into_iter().partition(|way| way.method == Method::Elsewhere);
+        let sum = |ways: &[MethodAmounts]| ways.iter().fold(Amounts::default(), |sum, way| sum + way.amounts);
+        let (total, elsewhere) = (sum(&methods), sum(&elsewhere));
         // A payout is taken off in the period in which it was voided, so that an earlier period stays as it was read.
         let paid_out = sqlx::query_scalar(
             "SELECT CAST(IFNULL(SUM(IF(recorded_at >= ? AND recorded_at < ?, amount, 0))
@@ -106,10 +114,10 @@ impl Movements {
              FROM payouts WHERE shop_id = ?",
         );
         let paid_out = paid_out.bind(period.from).bind(period.to).bind(period.from).bind(period.to).bind(shop);
-        Ok(Self { total, paid_out: paid_out.fetch_one(db).await?, methods })
+        Ok(Self { total, paid_out: paid_out.fetch_one(db).await?, methods, elsewhere })
     }
 
     pub(super) fn due(&self) -> i64 {
-        self.total.earned - self.paid_out
+        self.total.earned - self.elsewhere.commission - self.paid_out
     }
 }

@@ -4,5 +4,6 @@ pub mod commission;
 pub mod entries;
 pub mod export;
 pub mod figures;
+mod line;
 pub mod payouts;
 mod period;

@@ -31,7 +31,7 @@ pub struct CallOff {
     unpaid: u64,
     /// Yet to be refunded. Once it has finished, these are imported orders, which were not paid here.
     paid: u64,
-    /// Waiting for Stripe.
+    /// Waiting for Stripe, or for the store that was paid.
     refunding: u64,
     cancelled: u64,
     refunded: u64,

@@ -38,6 +38,8 @@ pub enum Action {
     CorrectAddress,
     CancelOrder,
     RefundOrder,
+    MarkPaid,
+    ConfirmRefund,
 
     // Money.
     GrantCredit,

@@ -36,7 +36,7 @@ pub async fn begin(db: &mut MySqlConnection, order: &Order, cause: Cause<'_>, no
     Ok(owed.pop().unwrap_or(payment))
 }
 
-/// Passes over the orders that are no longer in the status `from`, or that were paid elsewhere.
+/// Passes over the orders that are no longer in the status `from`, or that were paid before an import.
 /// Returns the payments that are now owed, sorted by buyer, so that two batches lock balances in the same order.
 pub(super) async fn begin_all(
     db: &mut MySqlConnection,
@@ -46,13 +46,16 @@ pub(super) async fn begin_all(
     cause: Cause<'_>,
     now: Time,
 ) -> Result<Vec<Payment>> {
-    let mut paid_here = QueryBuilder::new("SELECT order_id FROM payments WHERE paid_order_id IN ");
-    push_list(&mut paid_here, orders.iter().copied());
-    let paid_here: Vec<OrderId> = paid_here.build_query_scalar().fetch_all(&mut *db).await?;
-    let begun = orders::begin_refunds(db, voucher, &paid_here, from, cause, now).await?;
+    let mut paid = QueryBuilder::new("SELECT order_id FROM payments WHERE paid_order_id IN ");
+    push_list(&mut paid, orders.iter().copied());
+    let paid: Vec<OrderId> = paid.build_query_scalar().fetch_all(&mut *db).await?;
+    let begun = orders::begin_refunds(db, voucher, &paid, from, cause, now).await?;
 
-    let mut owe = QueryBuilder::new("UPDATE payments SET status = 'refunding', checks = 0, check_at = ");
-    push_list(owe.push_bind(now).push(" WHERE paid_order_id IN "), begun.iter().copied());
+    // The sweeper can do nothing about money that a store has, so that is never due for a check.
+    let mut owe = QueryBuilder::new(
+        "UPDATE payments SET status = 'refunding', checks = 0, check_at = IF(method = 'elsewhere', TIMESTAMP '9000-01-01 00:00:00', ",
+    );
+    push_list(owe.push_bind(now).push(") WHERE paid_order_id IN "), begun.iter().copied());
     owe.build().execute(&mut *db).await?;
     ledger::update(db, &begun, now).await?;
 

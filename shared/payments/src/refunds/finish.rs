@@ -19,12 +19,23 @@ use crate::{
     payment::Payment,
 };
 
-/// The store credit that a payment goes back as, if any.
-type AsCredit<'a> = Option<(Cents, Entry<'a>)>;
+/// How a payment has gone back.
+pub(crate) enum Way<'a> {
+    AtStripe,
+    AsCredit(Cents, Entry<'a>),
+    /// The act is the store's word for it.
+    ByStore(Act<'a>),
+}
+
+impl Way<'_> {
+    pub(super) fn back_to_credit(payment: &Payment) -> Self {
+        Self::AsCredit(payment.amount, Entry::Refund(payment.order_id))
+    }
+}
 
 /// Does nothing if somebody else got here first.
-pub(crate) async fn finish_with(app: &App, payment: &Payment, credit: AsCredit<'_>) -> Result<()> {
-    finish_all(app, app.db(), payment.voucher(app.db()).await?, vec![(payment, credit)]).await
+pub(crate) async fn finish_with(app: &App, payment: &Payment, way: Way<'_>) -> Result<()> {
+    finish_all(app, app.db(), payment.voucher(app.db()).await?, vec![(payment, way)]).await
 }
 
 /// For payments that were made with store credit, and so need nothing from Stripe.
@@ -32,7 +43,7 @@ pub(super) async fn finish_in_credit(app: &App, db: &Db, voucher: VoucherId, pay
     if payments.is_empty() {
         return Ok(());
     }
-    let refunds = payments.iter().map(|paid| (paid, Some((paid.amount, Entry::Refund(paid.order_id))))).collect();
+    let refunds = payments.iter().map(|paid| (paid, Way::back_to_credit(paid))).collect();
     finish_all(app, db, voucher, refunds).await
 }
 
@@ -40,7 +51,7 @@ fn finish_all<'a>(
     app: &'a App,
     db: &'a Db,
     voucher: VoucherId,
-    refunds: Vec<(&'a Payment, AsCredit<'a>)>,
+    refunds: Vec<(&'a Payment, Way<'a>)>,
 ) -> BoxFuture<'a, Result<()>> {
     Box::pin(async move {
         let finish = async |inventory: &mut Inventory<'_>| {
@@ -49,8 +60,8 @@ fn finish_all<'a>(
             for order in refunds.iter().map(|(payment, _)| payment.order_id).collect::<BTreeSet<_>>() {
                 orders::lock(inventory.db, order).await?;
             }
-            for (payment, credit) in refunds {
-                if mark_refunded(inventory.db, payment, credit, app.now()).await? {
+            for (payment, way) in refunds {
+                if mark_refunded(inventory.db, payment, way, app.now()).await? {
                     news.push(Notice::Refund { payment_id: payment.id });
                     orders.push(payment.order_id);
                     paid_orders.extend(payment.paid_order_id);
@@ -68,22 +79,25 @@ fn finish_all<'a>(
 }
 
 /// False if the payment has moved on since it was read.
-async fn mark_refunded(db: &mut MySqlConnection, payment: &Payment, credit: AsCredit<'_>, now: Time) -> Result<bool> {
+async fn mark_refunded(db: &mut MySqlConnection, payment: &Payment, way: Way<'_>, now: Time) -> Result<bool> {
     let order = orders::lock(db, payment.order_id).await?;
     let mark = sqlx::query(
         "UPDATE payments SET status = 'refunded', refunded_as_credit = ?, refund_refused = FALSE
          WHERE id = ? AND status = 'refunding' AND refund_tries = ? AND refund_refused = ?",
     );
-    let mark = mark.bind(credit.is_some()).bind(payment.id).bind(payment.refund_tries).bind(payment.refund_refused);
+    let as_credit = matches!(way, Way::AsCredit(..));
+    let mark = mark.bind(as_credit).bind(payment.id).bind(payment.refund_tries).bind(payment.refund_refused);
     if mark.execute(&mut *db).await?.rows_affected() == 0 {
         return Ok(false);
     }
-    if let Some((_, Entry::RefusedRefund { by, reason, .. })) = credit {
+    if let Way::AsCredit(_, Entry::RefusedRefund { by, reason, .. }) = way {
         let (action, subject) = (Action::RefundAsCredit, Subject::Order(order.id));
         Act { by: Some(by), action, subject, shop: None, reason }.record(db, now).await?;
     }
-    if let Some((amount, entry)) = credit {
-        credit::post(db, order.user_id, amount, entry, now).await?;
+    match way {
+        Way::AtStripe => {}
+        Way::AsCredit(amount, entry) => credit::post(db, order.user_id, amount, entry, now).await?,
+        Way::ByStore(act) => act.record(db, now).await?,
     }
     Ok(true)
 }

@@ -1,5 +1,6 @@
 //! Refunds. One is begun under the lock of its order, from when on the order cannot be used. Then the money is sent,
-//! and then the order ends. If the first caller does not get that far, the sweeper does.
+//! and then the order ends. If the first caller does not get that far, the sweeper does. Money that was paid
+//! elsewhere is sent by the store, and the order waits for its word.
 
 mod begin;
 mod finish;
@@ -15,7 +16,10 @@ use types::{
 };
 
 pub use self::{begin::begin, send::record};
-pub(crate) use self::{finish::finish_with, send::advance};
+pub(crate) use self::{
+    finish::{Way, finish_with},
+    send::advance,
+};
 use crate::{
     payment::{Method, Payment, PaymentStatus},
     stripe,
@@ -46,7 +50,7 @@ pub async fn complete(app: &App, payment: &Payment) -> Result<Status> {
     Ok(orders::find(app.db(), payment.order_id).await?.ok_or_else(orders::not_found)?.status)
 }
 
-/// Refunds those of a voucher's orders that were paid here and are still unused.
+/// Refunds those of a voucher's orders that have a payment and are still unused.
 pub fn refund_unused<'a>(
     app: &'a App,
     voucher: VoucherId,
@@ -58,10 +62,10 @@ pub fn refund_unused<'a>(
         let locked = async |db: &mut MySqlConnection| {
             begin::begin_all(db, voucher, orders, Status::Paid, cause, app.now()).await
         };
-        let (in_credit, at_stripe): (Vec<Payment>, Vec<Payment>) =
+        let (in_credit, others): (Vec<Payment>, Vec<Payment>) =
             db.transaction(locked).await?.into_iter().partition(|payment| payment.method == Method::Balance);
         finish::finish_in_credit(app, &db, voucher, &in_credit).await?;
-        let sends = at_stripe.iter().map(|payment| advance(app, payment)).collect();
+        let sends = others.iter().map(|payment| advance(app, payment)).collect();
         stripe::several_within(REFUNDS_AT_ONCE, app.settings().service_timeout() * 4, sends).await
     })
 }

@@ -6,9 +6,8 @@ use sales::orders;
 use sqlx::MySqlConnection;
 use types::Result;
 
-use super::finish::finish_with;
+use super::finish::{Way, finish_with};
 use crate::{
-    credit::Entry,
     ledger,
     payment::{CHECK_AFTER, Method, Payment},
     stripe::{self, Refund},
@@ -19,11 +18,11 @@ const MAX_TRIES: u32 = 3;
 
 pub(crate) fn advance<'a>(app: &'a App, payment: &'a Payment) -> BoxFuture<'a, Result<()>> {
     Box::pin(async move {
-        if payment.refund_refused {
-            return Ok(());
-        }
-        if payment.method == Method::Balance {
-            return finish(app, payment).await;
+        match payment.method {
+            Method::Balance => return finish_with(app, payment, Way::back_to_credit(payment)).await,
+            Method::Stripe if !payment.refund_refused => {}
+            // It waits for an admin, or for the store.
+            Method::Stripe | Method::Elsewhere => return Ok(()),
         }
         let Some(id) = refund_of(app, payment).await? else { return try_again_later(app, payment).await };
         // Asked for only once the id is on record, so that a failure shows either here or in a webhook that is heeded.
@@ -60,7 +59,7 @@ pub async fn record(app: &App, payment: &Payment, refund: &Refund) -> Result<()>
     if refund.has_failed() {
         return try_again_later(app, payment).await;
     }
-    if refund.status.as_deref() == Some("succeeded") { finish(app, payment).await } else { Ok(()) }
+    if refund.status.as_deref() == Some("succeeded") { finish_with(app, payment, Way::AtStripe).await } else { Ok(()) }
 }
 
 /// The next try has a new idempotency key, since the old one would only bring the old answer.
@@ -83,9 +82,4 @@ async fn try_again_later(app: &App, payment: &Payment) -> Result<()> {
         ledger::update_for_refund(db, payment.order_id, payment.refund_id.as_deref(), app.now()).await
     };
     app.db().transaction(owe_again).await
-}
-
-async fn finish(app: &App, payment: &Payment) -> Result<()> {
-    let to_credit = payment.method == Method::Balance;
-    finish_with(app, payment, to_credit.then_some((payment.amount, Entry::Refund(payment.order_id)))).await
 }

@@ -27,6 +27,15 @@ impl DeliveryAddress {
         Ok(sqlx::query_as("SELECT * FROM deliveries WHERE order_id = ?").bind(order).fetch_optional(db).await?)
     }
 
+    /// For a locked order that is being paid. Goods need an address, given now or earlier.
+    pub async fn require(db: &mut MySqlConnection, order: &Order, given: Option<&Self>) -> Result<()> {
+        match (order.kind, given) {
+            (Kind::Voucher, _) => Ok(()),
+            (Kind::Goods, Some(address)) => address.save(db, order.id).await,
+            (Kind::Goods, None) => Self::of(db, order.id).await?.map(drop).ok_or_else(|| Code::AddressRequired.into()),
+        }
+    }
+
     /// For a locked order that is not yet shipped.
     pub async fn save(&self, db: &mut MySqlConnection, order: OrderId) -> Result<()> {
         let save = sqlx::query("REPLACE INTO deliveries (order_id, name, phone, line) VALUES (?, ?, ?, ?)");

@@ -55,11 +55,19 @@ pub struct Order {
     pub pay_deadline: Option<Time>,
     /// Whether its sale was called off.
     pub called_off: bool,
-    /// Its shop is closed, which cancels or refunds it. One that was paid elsewhere cannot be refunded, and stays valid.
+    /// Its shop is closed, which cancels or refunds it. One that was paid before an import cannot be refunded, and stays valid.
     pub closed_down: bool,
 }
 
 impl Order {
+    /// Whether money can still pay it, leaving its deadline aside.
+    pub fn must_be_payable(&self, now: Time) -> Result<()> {
+        if self.status != Status::Unpaid {
+            return Err(self.status.refusal());
+        }
+        self.must_not_be_called_off().and(self.terms.validity.must_not_have_run_out(now))
+    }
+
     /// Refuses an order that a call-off, or the closing of its shop, has yet to reach. It can be neither paid nor used meanwhile.
     pub fn must_not_be_called_off(&self) -> Result<()> {
         match self.status {

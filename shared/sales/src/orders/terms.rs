@@ -29,6 +29,8 @@ pub struct Terms {
     pub title: String,
     pub sub_title: Option<String>,
     pub rules: Option<String>,
+    /// What the shop's own systems call it.
+    pub sku: Option<String>,
     /// What the voucher is worth, or the list price of the goods.
     pub actual_value: Cents,
     #[serde(flatten)]
@@ -43,6 +45,7 @@ macro_rules! terms_columns {
     () => {
         " IFNULL(old_title, title) AS title, IFNULL(old_actual_value, actual_value) AS actual_value,
           IF(old_number IS NULL, sub_title, old_sub_title) AS sub_title, IF(old_number IS NULL, rules, old_rules) AS rules,
+          IF(old_number IS NULL, sku, old_sku) AS sku,
           IF(made_on_terms = terms_number, valid_from, old_valid_from) AS valid_from,
           IF(made_on_terms = terms_number, valid_until, old_valid_until) AS valid_until "
     };
@@ -62,8 +65,8 @@ pub async fn keep_terms(db: &mut MySqlConnection, voucher: VoucherId, now: Time)
     renumber.bind(voucher).execute(&mut *db).await?;
     let copy = sqlx::query(
         "INSERT INTO old_terms (old_voucher_id, old_number, old_title, old_sub_title, old_rules, old_actual_value,
-                                old_valid_from, old_valid_until, old_until)
-         SELECT id, terms_number - 1, title, sub_title, rules, actual_value, valid_from, valid_until, ?
+                                old_sku, old_valid_from, old_valid_until, old_until)
+         SELECT id, terms_number - 1, title, sub_title, rules, actual_value, sku, valid_from, valid_until, ?
          FROM vouchers WHERE id = ?",
     );
     copy.bind(now).bind(voucher).execute(db).await?;

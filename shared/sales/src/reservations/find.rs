@@ -20,6 +20,8 @@ use crate::{
 
 /// How long an id that is nowhere to be found may still be on its way through the queue.
 const IN_TRANSIT: Duration = Duration::from_mins(15);
+/// How far the clock of the instance that made an id may be ahead of ours.
+const CLOCK_SLACK: Duration = Duration::from_mins(1);
 /// The newest sales are those whose wins wait in the queue.
 const MAX_SALES_ASKED: u32 = 200;
 
@@ -93,6 +95,13 @@ pub async fn store_by_id(app: &App, order_id: OrderId) -> Result<()> {
         write(app, app.db(), win.voucher_id, &[win]).await?;
     }
     Ok(())
+}
+
+/// Anybody's order, with a row. A new id that is nowhere to be found is `busy`: Redis may have lost what the queue has.
+pub async fn store_any(app: &App, id: OrderId) -> Result<Order> {
+    store_by_id(app, id).await?;
+    let is_new = (app.now() - IN_TRANSIT..app.now() + CLOCK_SLACK).contains(&id.made_at());
+    orders::find(app.db(), id).await?.ok_or_else(if is_new { in_transit } else { not_found })
 }
 
 async fn find_stored(app: &App, buyer: UserId, id: OrderId) -> Result<Option<Order>> {

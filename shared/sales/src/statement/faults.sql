@@ -1,7 +1,7 @@
 WITH of_sale AS (
   SELECT user_id, status, price, pay_deadline,
          status IN {live} AS is_live,
-         -- An imported order may have been paid elsewhere.
+         -- An imported order may have been paid before the import.
          status IN ('paid', 'redeemed', 'shipped')
            AND (EXISTS (SELECT * FROM payments WHERE paid_order_id = orders.id)
                 OR NOT EXISTS (SELECT * FROM imported WHERE source = 'tb_voucher_order' AND first_id = orders.id)) AS is_paid_here,

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, time::Duration};
 use platform::{App, queue::Queue};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
-use sqlx::{AssertSqlSafe, MySqlConnection};
+use sqlx::{AssertSqlSafe, FromRow, MySqlConnection, Row};
 use types::{Result, ids::VoucherId, time::Time};
 use utoipa::ToSchema;
 
@@ -39,7 +39,10 @@ pub struct Statement {
     /// Orders in MySQL, by status.
     #[schema(value_type = BTreeMap<String, u64>)]
     pub orders: BTreeMap<Status, u64>,
+    /// What was paid on this site.
     pub money: Money,
+    /// What was paid at a store's own checkout. None of it is in `money`.
+    pub elsewhere: Money,
     /// Messages in the order queue, of all sales. Absent if SQS did not answer.
     pub queue_backlog: Option<u64>,
     pub dead_letters: Option<u64>,
@@ -57,7 +60,7 @@ impl Statement {
 }
 
 /// In cents.
-#[derive(Debug, Serialize, ToSchema, sqlx::FromRow)]
+#[derive(Debug, Default, Serialize, ToSchema, sqlx::FromRow)]
 pub struct Money {
     /// All that buyers have paid.
     pub paid: u64,
@@ -93,6 +96,7 @@ struct Records {
     sale: Option<Sale>,
     orders: BTreeMap<Status, u64>,
     money: Money,
+    elsewhere: Money,
     faults: Faults,
     /// Payments that the ledger has wrong, and hours whose sums differ from it.
     misbooked: i64,
@@ -131,6 +135,7 @@ pub async fn statement(app: &App, id: VoucherId) -> Result<Statement> {
         live,
         orders: records.orders,
         money: records.money,
+        elsewhere: records.elsewhere,
         queue_backlog,
         dead_letters,
         redis,
@@ -171,10 +176,20 @@ async fn read_records(db: &mut MySqlConnection, id: VoucherId, long_ago: Time) -
     voucher.fetch_optional(&mut *db).await?.ok_or_else(sale::not_found)?;
     let sale = sale::find(&mut *db, id).await?;
     let orders = orders::count_by_status(&mut *db, id).await?;
-    let money = sqlx::query_as(include_str!("money.sql")).bind(id).fetch_one(&mut *db).await?;
+    let (money, elsewhere) = read_money(db, id).await?;
     let misbooked = sqlx::query_scalar(include_str!("ledger.sql")).bind(id).fetch_one(&mut *db).await?;
     let faults = AssertSqlSafe(format!(include_str!("faults.sql"), live = Status::LIVE_IN_SQL));
     let faults = sqlx::query_as(faults).bind(id).bind(long_ago).fetch_one(&mut *db).await?;
     let passed_anybody_over = line::passed_anybody_over(db, sale.as_ref()).await?;
-    Ok(Records { sale, orders, money, faults, misbooked, passed_anybody_over })
+    Ok(Records { sale, orders, money, elsewhere, faults, misbooked, passed_anybody_over })
+}
+
+/// What was paid here, and what elsewhere.
+async fn read_money(db: &mut MySqlConnection, id: VoucherId) -> Result<(Money, Money)> {
+    let (mut here, mut elsewhere) = (Money::default(), Money::default());
+    for row in sqlx::query(include_str!("money.sql")).bind(id).fetch_all(db).await? {
+        let sums = if row.try_get::<bool, _>("is_elsewhere")? { &mut elsewhere } else { &mut here };
+        *sums = Money::from_row(&row)?;
+    }
+    Ok((here, elsewhere))
 }
