@@ -21,14 +21,17 @@ const USUAL_KEY_LENGTH: usize = 48;
 #[derive(Clone)]
 pub struct App(Arc<Instance>);
 
+#[derive(Clone)]
 struct Instance {
     settings: Settings,
-    clock: Box<dyn Fn() -> Time + Send + Sync>,
+    clock: Arc<dyn Fn() -> Time + Send + Sync>,
     db: Db,
     redis: Redis,
     aws: Arc<Aws>,
-    states: RwLock<BTreeMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    states: Arc<RwLock<States>>,
 }
+
+type States = BTreeMap<TypeId, Arc<dyn Any + Send + Sync>>;
 
 impl App {
     pub fn new(settings: Settings) -> anyhow::Result<Self> {
@@ -42,13 +45,18 @@ impl App {
         time::set_zone(&settings.time_zone);
         let aws = Arc::new(Aws::new(&settings));
         Ok(Self(Arc::new(Instance {
-            clock: Box::new(clock),
+            clock: Arc::new(clock),
             db: Db::new(&settings, &aws)?,
             redis: Redis::new(&settings, &aws)?,
             aws,
-            states: RwLock::default(),
+            states: Arc::default(),
             settings,
         })))
+    }
+
+    /// The same instance, with connections to MySQL that no other work waits for. See [`Db::close`].
+    pub fn with_own_pool(&self, connections: u32) -> Self {
+        Self(Arc::new(Instance { db: self.db().with_own_pool(connections), ..Instance::clone(&self.0) }))
     }
 
     pub fn settings(&self) -> &Settings {

@@ -30,9 +30,13 @@ pub struct Settings {
     #[arg(long, env)]
     pub database_secret_arn: Option<String>,
 
-    /// The most connections that one process opens to MySQL
+    /// The most connections to MySQL that the requests of one process share. Reports and the sweeper open their own
     #[arg(long, env, default_value = "2")]
     pub database_pool_size: NonZeroU32,
+
+    /// The most statements, exports, accounts and downloads that MySQL works on at once, for the whole site. Keep it below MySQL's cores
+    #[arg(long, env, default_value = "2")]
+    pub reports_at_once: NonZeroU32,
 
     /// Redis or Valkey, as redis://host:port, or rediss://:password@host:port for TLS
     #[arg(long, env, hide_env_values = true)]

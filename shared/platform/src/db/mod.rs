@@ -1,5 +1,7 @@
 //! MySQL, as a function that may be frozen at any moment has to use it.
 
+mod reports;
+
 use std::{io, net::IpAddr, sync::Arc, time::Duration};
 
 use anyhow::Context;
@@ -20,6 +22,7 @@ use tokio::sync::OnceCell;
 use types::Result;
 use url::Url;
 
+use self::reports::Reports;
 use crate::{
     aws::Aws,
     secrets::{Login, Secret},
@@ -33,6 +36,7 @@ const SESSION: &str = "SET SESSION transaction_isolation = 'READ-COMMITTED', wai
 const ACCESS_DENIED: &str = "28000";
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
 const MAX_IDLE: Duration = Duration::from_secs(25);
+const CLOSE_WITHIN: Duration = Duration::from_secs(1);
 
 /// A lazy pool on which every call has a deadline. Pass `&Db` to sqlx as the executor of a single statement.
 #[derive(Clone, Debug)]
@@ -40,12 +44,19 @@ pub struct Db {
     pool: MySqlPool,
     deadline: Duration,
     stored_login: Option<Arc<StoredLogin>>,
+    reports: Arc<Reports>,
 }
 
 #[derive(Debug)]
 struct StoredLogin {
-    secret: Secret<Login>,
+    secret: Arc<Secret<Login>>,
     given_to_pool: OnceCell<()>,
+}
+
+impl StoredLogin {
+    fn new(secret: Arc<Secret<Login>>) -> Arc<Self> {
+        Arc::new(Self { secret, given_to_pool: OnceCell::new() })
+    }
 }
 
 impl Db {
@@ -53,7 +64,7 @@ impl Db {
         let options =
             connect_options(settings.database_url.expose_secret()).context("DATABASE_URL is not a MySQL URL")?;
         let secret = settings.database_secret_arn.as_ref().map(|arn| Secret::new(aws, arn));
-        let stored_login = secret.map(|secret| Arc::new(StoredLogin { secret, given_to_pool: OnceCell::new() }));
+        let stored_login = secret.map(Arc::new).map(StoredLogin::new);
         let pool = MySqlPoolOptions::new()
             .max_connections(settings.database_pool_size.get())
             .acquire_timeout(settings.service_timeout())
@@ -65,7 +76,22 @@ impl Db {
                 _ => async { Ok(false) }.boxed(),
             })
             .connect_lazy_with(options.disable_statement_logging());
-        Ok(Self { pool, deadline: settings.service_timeout(), stored_login })
+        Ok(Self { pool, deadline: settings.service_timeout(), stored_login, reports: Arc::new(Reports::new(settings)) })
+    }
+
+    /// The same database, through a new pool. Call [`Self::close`] when its work is done.
+    pub(crate) fn with_own_pool(&self, connections: u32) -> Self {
+        let options = MySqlConnectOptions::clone(&self.pool.connect_options());
+        Self {
+            pool: self.pool.options().clone().max_connections(connections).connect_lazy_with(options),
+            stored_login: self.stored_login.as_ref().map(|stored| StoredLogin::new(stored.secret.clone())),
+            ..self.clone()
+        }
+    }
+
+    /// Closes the pool before the instance can freeze. A connection that is still busy closes when it is done.
+    pub async fn close(&self) {
+        let _ = tokio::time::timeout(CLOSE_WITHIN, self.pool.close()).await;
     }
 
     /// The same pool, for work that nobody is waiting for and that may take longer.
