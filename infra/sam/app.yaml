@@ -382,6 +382,7 @@ Resources:
       Policies:
         - !Ref UseDatabase
         - !Ref UseCache
+        - !Ref SendOrders
         - !If [HasMail, !Ref SendMail, !Ref AWS::NoValue]
         - !If [HasMessagingSecret, !Ref UseMessagingSecret, !Ref AWS::NoValue]
   UserIntegration:
@@ -607,6 +608,7 @@ Resources:
       Policies:
         - !Ref UseDatabase
         - !Ref UseCache
+        - !Ref SendOrders
         - !Ref SendExpiries
         - !Ref SendNotices
         - !Ref CountOrders

@@ -36,7 +36,9 @@ async fn set_admin(app: &App, user: UserId, is_admin: bool, reason: Option<&Reas
         }
         Ok(user)
     };
-    Ok(app.db().transaction(set).await?)
+    let user = app.db().transaction(set).await?;
+    sales::viewer::forget(app, user).await;
+    Ok(user)
 }
 
 pub async fn token_for(app: &App, login: &str, reason: Option<&Reason>) -> Result<Token> {

@@ -183,8 +183,8 @@ async fn public_replies_are_the_same_for_everybody_and_can_be_revalidated() {
         let (public, mine) = (site.anonymous().get(path).await, admin.get(path).await);
         let tag = public.header("etag");
         assert_eq!((&mine.text, mine.header("etag"), mine.header("set-cookie")), (&public.text, tag, ""));
-        let always_ask = if seconds == 0 { "max-age=0, " } else { "" };
-        assert_eq!(public.header("cache-control"), format!("public, {always_ask}s-maxage={seconds}"));
+        let rule = if seconds == 0 { "max-age=0, s-maxage=0" } else { "s-maxage=5, stale-while-revalidate=2" };
+        assert_eq!(public.header("cache-control"), format!("public, {rule}"));
         let known = if_none_match(path, &format!("\"other\", W/{tag}")).await;
         assert_eq!((known.status, known.text.as_str(), known.header("etag")), (304, "", tag));
     }

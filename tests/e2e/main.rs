@@ -73,6 +73,7 @@ mod uploads;
 mod user;
 mod validity;
 mod versions;
+mod visit;
 mod waiting_list;
 mod write_limits;
 mod writer;

@@ -65,7 +65,7 @@ async fn a_page_is_the_same_for_everybody_and_may_be_cached() {
     let site = Site::start().await;
     for path in ["/s".to_owned(), format!("/s/{}", site.new_sale(json!({})).await)] {
         let page = site.anonymous().get(&path).await;
-        assert_eq!(page.header("cache-control"), "public, s-maxage=5");
+        assert_eq!(page.header("cache-control"), "public, s-maxage=5, stale-while-revalidate=2");
         let again = site.admin().await.request(Method::GET, &path).header("accept-language", "en");
         let again = Reply::to(again.header("if-none-match", page.header("etag"))).await;
         assert_eq!((again.status, again.header("set-cookie")), (304, ""));

@@ -45,6 +45,7 @@ async fn enter_sale(State(app): State<App>, Buyer(user): Buyer, Path(id): Path<V
         demand::count(&app, id, user).await;
     }
     // Also for a repeat, whose first try may have died before this.
+    sales::viewer::forget(&app, user).await;
     line::stop_the_race(&app, id).await?;
     Ok(Data(Entry::find(&app, &sale, user).await?.ok_or(Code::Busy)?))
 }
@@ -58,6 +59,7 @@ async fn leave_sale(State(app): State<App>, Caller(user): Caller, Path(id): Path
     let sale = find_sale(&app, id).await?;
     if sale.sold_by == SoldBy::Draw {
         draw::leave(&app, id, user).await?;
+        sales::viewer::forget(&app, user).await;
     }
     if sale.has_line {
         line::leave(&app, id, user).await?;

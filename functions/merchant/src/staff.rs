@@ -148,7 +148,9 @@ impl Change<'_> {
             self.check_limits(&members, old)?;
             self.write(db, new, app.now()).await
         };
-        app.db().transaction(change).await
+        app.db().transaction(change).await?;
+        sales::viewer::forget(app, self.user).await;
+        Ok(())
     }
 
     fn check_limits(&self, members: &[(UserId, Role)], old: Option<Role>) -> Result<()> {

@@ -52,10 +52,11 @@ struct Wait {
 }
 
 /// My orders, newest first, 20 at a time
+///
+/// A win that is still in the queue is `reserved`.
 #[utoipa::path(get, path = "/voucher-order", security(("session" = [])), params(Before),
     responses((status = OK, body = Vec<OrderView>)))]
 async fn my_orders(State(app): State<App>, Caller(buyer): Caller, Query(page): Query<Before>) -> Reply<Vec<OrderView>> {
-    reservations::store_reserved(&app, buyer).await?;
     view::page(&app, buyer, page.before).await.map(Data)
 }
 

@@ -1,10 +1,11 @@
-//! Profiles, mail addresses, daily sign-ins, the download of one's data, and the visitors of shops.
+//! Who looks at a page, profiles, mail addresses, daily sign-ins, the download of one's data, and the visitors of shops.
 
 mod download;
 mod email;
 mod profile;
 mod profile_form;
 mod sign_in;
+mod viewer;
 mod visits;
 
 use api::Routes;
@@ -12,6 +13,7 @@ use utoipa_axum::routes;
 
 pub fn routes() -> Routes {
     Routes::new()
+        .routes(routes!(viewer::get_viewer))
         .routes(routes!(profile::get_user))
         .routes(routes!(profile::get_user_info))
         .routes(routes!(profile_form::update_my_info))

@@ -4,6 +4,7 @@ use accounts::users;
 use api::{Caller, Data, Done, Path, Reply};
 use axum::extract::State;
 use platform::{App, db::is_duplicate};
+use sales::viewer;
 use types::{Code, Result, ids::VoucherId, text, text::Language};
 
 /// Whether I have asked to be reminded of a sale
@@ -32,10 +33,13 @@ pub async fn set_reminder(
         _ => users::remember_language(&app, user, language).await,
     }
     let insert = sqlx::query("INSERT INTO reminders (voucher_id, user_id) VALUES (?, ?)").bind(id).bind(user);
-    match insert.execute(app.db()).await {
-        Err(error) if !is_duplicate(&error) => Err(error.into()),
-        _ => Ok(Done),
+    if let Err(error) = insert.execute(app.db()).await
+        && !is_duplicate(&error)
+    {
+        return Err(error.into());
     }
+    viewer::forget(&app, user).await;
+    Ok(Done)
 }
 
 /// Do not remind me of a sale
@@ -44,5 +48,6 @@ pub async fn set_reminder(
 pub async fn cancel_reminder(State(app): State<App>, Caller(user): Caller, Path(id): Path<VoucherId>) -> Result<Done> {
     let cancel = sqlx::query("DELETE FROM reminders WHERE voucher_id = ? AND user_id = ?");
     cancel.bind(id).bind(user).execute(app.db()).await?;
+    viewer::forget(&app, user).await;
     Ok(Done)
 }

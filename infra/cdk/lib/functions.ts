@@ -40,7 +40,7 @@ const specs = {
     megabytes: 1024,
     routes: ["/user/login", "/user/logins", "/user/logout", "/user/me", "/user/password"],
   },
-  user: { may: [...data, "sendMail", "useMessagingSecret"], routes: ["/user/{proxy+}"] },
+  user: { may: [...data, "sendOrders", "sendMail", "useMessagingSecret"], routes: ["/user/{proxy+}"] },
   // /shop, /shop-type, /site and /health, and unknown routes, so that they are refused in the API's own envelope.
   shop: { may: [...data, "countOrders"], routes: [DEFAULT_ROUTE] },
   voucher: {
@@ -60,7 +60,7 @@ const specs = {
   seckill: { may: [...data, "sendOrders", "countOrders"], routes: [PURCHASE_PATH], concurrency: "purchaseConcurrency" },
   entry: { may: [...moveOrders, "useStripe"], routes: ["/sales/{id}/entry"], concurrency: "entryConcurrency" },
   order: {
-    may: [...moveOrders, "countOrders", "useStripe"],
+    may: [...moveOrders, "sendOrders", "countOrders", "useStripe"],
     routes: ["/voucher-order", "/voucher-order/{id}", "/voucher-order/{id}/cancel", "/voucher-order/{id}/address"],
   },
   payment: {

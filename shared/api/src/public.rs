@@ -15,6 +15,8 @@ use serde::Serialize;
 use types::Result;
 
 const ALWAYS_ASK: HeaderValue = HeaderValue::from_static("public, max-age=0, s-maxage=0");
+/// While a CDN fetches a new copy, it may go on answering with the old one. Some would otherwise let everybody through.
+const SECONDS_TO_REFETCH: u32 = 2;
 
 /// A success that holds nothing personal, and nothing in the caller's language.
 ///
@@ -43,11 +45,11 @@ impl Public {
         Self { content_type: "text/plain; charset=utf-8", ..Self::page(text) }
     }
 
-    /// Lets a CDN answer for this long without asking. A browser always asks, so that people see their own changes.
+    /// Lets a CDN answer for this long without asking. A browser keeps it no longer than a refetch may take.
     pub fn shared_for(self, shared_for: Duration) -> Self {
         // `max-age=0` would keep CloudFront from serving a crowd with one request. With no `Last-Modified` to guess a
         // lifetime from, a browser asks again without it.
-        let rule = format!("public, s-maxage={}", shared_for.as_secs());
+        let rule = format!("public, s-maxage={}, stale-while-revalidate={SECONDS_TO_REFETCH}", shared_for.as_secs());
         Self { cache_control: rule.try_into().expect("digits can be in a header"), ..self }
     }
 

@@ -17,6 +17,7 @@ mod redis_copy;
 pub mod reservations;
 mod sale;
 mod statement;
+pub mod viewer;
 
 pub use self::{
     handover::serve_line,

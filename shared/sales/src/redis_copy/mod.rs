@@ -7,6 +7,7 @@
 //! | survey | Read the copy's figures |
 //! | repair | End any difference: sync everything and, if that is not enough, drop the copy and load it |
 
+pub mod holding;
 pub mod load;
 pub mod outbox;
 pub mod repair;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use accounts::keys::UserTag;
 use futures::future::try_join_all;
-use platform::App;
+use platform::{App, queue::Queue};
 use redis::AsyncCommands;
 use types::{
     Code, Error, Result,
@@ -16,6 +16,7 @@ use super::write::write;
 use crate::{
     keys::{SaleKeys, tried_sales_key},
     orders::{self, Order, Reservation, not_found},
+    redis_copy::holding::{Holding, holding},
 };
 
 /// How long an id that is nowhere to be found may still be on its way through the queue.
@@ -37,7 +38,7 @@ pub async fn find_own(app: &App, buyer: UserId, id: OrderId) -> Result<Found> {
     if let Some(order) = find_stored(app, buyer, id).await? {
         return Ok(Found::Stored(order));
     }
-    if let Some(reservation) = reservations(app, buyer).await?.into_iter().find(|found| found.order_id == id) {
+    if let Some(reservation) = of_buyer(app, buyer).await?.into_iter().find(|found| found.order_id == id) {
         return Ok(Found::Reserved(reservation));
     }
     // It may have left the outbox between the two looks.
@@ -66,9 +67,15 @@ pub fn in_transit() -> Error {
     Code::Busy.because(text!("订单正在处理，请稍候", "The order is still on its way"))
 }
 
-/// Gives a row to all of a buyer's orders. One whose send failed must not be shown before it is safe somewhere.
+/// Call it before telling buyers the ids of wins, whose first send may have failed. Unlike storing them, it takes no lock.
+pub async fn queue_again(app: &App, wins: &[Reservation]) -> Result<()> {
+    let messages: Vec<_> = wins.iter().map(|&win| (win, Duration::ZERO)).collect();
+    if messages.is_empty() { Ok(()) } else { Queue::Orders.send_all(app, &messages).await }
+}
+
+/// Gives a row to all of a buyer's orders.
 pub async fn store_reserved(app: &App, buyer: UserId) -> Result<()> {
-    for reservation in reservations(app, buyer).await? {
+    for reservation in of_buyer(app, buyer).await? {
         write(app, app.db(), reservation.voucher_id, &[reservation]).await?;
     }
     Ok(())
@@ -111,13 +118,10 @@ async fn find_stored(app: &App, buyer: UserId, id: OrderId) -> Result<Option<Ord
     }
 }
 
-async fn reservations(app: &App, user_id: UserId) -> Result<Vec<Reservation>> {
-    let tried: Vec<VoucherId> = app.redis().zrevrange(tried_sales_key(app, user_id.into()), 0, -1).await?;
-    let tried = tried.into_iter().map(|voucher_id| async move {
-        let (keys, mut redis) = (SaleKeys::of(app, voucher_id), app.redis());
-        let Some(order_id) = redis.hget(keys.buyers, user_id).await? else { return Ok(None) };
-        let queued_at: Option<f64> = redis.zscore(keys.outbox, order_id).await?;
-        Result::<_>::Ok(queued_at.map(|_| Reservation { order_id, user_id, voucher_id }))
-    });
-    Ok(try_join_all(tried).await?.into_iter().flatten().collect())
+/// Those of a buyer's wins that MySQL is not known to have.
+pub async fn of_buyer(app: &App, buyer: UserId) -> Result<Vec<Reservation>> {
+    let tried: Vec<VoucherId> = app.redis().zrevrange(tried_sales_key(app, buyer.into()), 0, -1).await?;
+    let holdings = try_join_all(tried.into_iter().map(|sale| holding(app, sale, buyer))).await?;
+    let reserved = |holding| if let Holding::Reserved(win) = holding { Some(win) } else { None };
+    Ok(holdings.into_iter().filter_map(reserved).collect())
 }

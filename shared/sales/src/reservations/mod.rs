@@ -5,6 +5,6 @@ mod write;
 
 pub(crate) use self::write::write;
 pub use self::{
-    find::{Found, find_own, in_transit, store_any, store_by_id, store_own, store_reserved},
+    find::{Found, find_own, in_transit, of_buyer, queue_again, store_any, store_by_id, store_own, store_reserved},
     write::{Wins, write_deliveries},
 };
