@@ -106,6 +106,10 @@ pub struct Sale {
     pub stock: u32,
     /// Units that the crowd buys as soon as the sale is made.
     pub sold: usize,
+    /// How many more of the crowd enter its draw or, if it has none, its waiting list.
+    #[serde(default)]
+    pub entrants: usize,
+    pub draw_in_seconds: Option<u64>,
     pub begins_in_minutes: u64,
     pub lasts_hours: u64,
 }
@@ -138,7 +142,8 @@ mod tests {
             }
             for sale in &shop.sales {
                 assert!(sale.sold <= CROWD.min(sale.stock as usize), "{}", sale.title.en);
-                assert!(sale.sold == 0 || sale.begins_in_minutes == 0, "{}", sale.title.en);
+                assert!(sale.sold + sale.entrants <= CROWD, "{}", sale.title.en);
+                assert!(sale.sold + sale.entrants == 0 || sale.begins_in_minutes == 0, "{}", sale.title.en);
             }
             for review in &shop.reviews {
                 assert!(catalog.reviewers.contains_key(&review.author) && review.likes <= CROWD, "{}", review.title.en);

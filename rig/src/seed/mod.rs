@@ -5,6 +5,7 @@
 mod api;
 mod books;
 mod catalog;
+mod lines;
 mod people;
 mod pictures;
 mod reviews;
@@ -58,11 +59,17 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     let (catalog, language) = (Catalog::load()?, Language::of_locale(&args.language));
     let people = People::gather(app, &stack.api_url.parse()?, &catalog, language).await?;
     let demo = Demo { app, people, language, uploaded: Mutex::default() };
+    let mut new_sales = Vec::new();
     for shop in &catalog.shops {
-        let id = demo.open_shop(shop).await.with_context(|| format!("could not set up {}", shop.name.en))?;
+        let (id, sales) = demo.open_shop(shop).await.with_context(|| format!("could not set up {}", shop.name.en))?;
+        new_sales.extend(sales);
         for review in &shop.reviews {
             demo.review(id, review).await.with_context(|| format!("could not review {}", shop.name.en))?;
         }
+    }
+    // Last, since its time has passed by then.
+    for (id, sale) in new_sales.into_iter().filter(|(_, sale)| sale.is_drawn_soon()) {
+        demo.finish_draw(id, sale).await?;
     }
     tell_the_site(app, &catalog).await?;
     println!("The demo is ready. {}/login tells how to get in.", stack.site_url);

@@ -28,6 +28,7 @@ const CREDIT_IN_CENTS: u64 = 100_000;
 
 pub struct People {
     pub admin: Account,
+    pub shopper: Account,
     pub reviewers: BTreeMap<String, Account>,
     pub crowd: Vec<Account>,
 }
@@ -44,7 +45,7 @@ impl People {
             give_password(account).await?;
         }
 
-        let mut people = Self { admin, reviewers: BTreeMap::new(), crowd: Vec::new() };
+        let mut people = Self { admin, shopper, reviewers: BTreeMap::new(), crowd: Vec::new() };
         for (phone, (key, name)) in (FIRST_REVIEWER..).zip(&catalog.reviewers) {
             people.reviewers.insert(key.clone(), enter(&format!("+86{phone}"), language.of(name)).await?);
         }
@@ -52,8 +53,8 @@ impl People {
             let (zh, en) = (format!("路人 {number}（演示）"), format!("Buyer {number} (demo)"));
             people.crowd.push(enter(&format!("+86{phone}"), language.pick(&zh, &en)).await?);
         }
-        people.grant(&shopper, CREDIT_IN_CENTS, "welcome").await?;
-        people.make_friends(&shopper).await?;
+        people.grant(&people.shopper, CREDIT_IN_CENTS, "welcome").await?;
+        people.make_friends(&people.shopper).await?;
         Ok(people)
     }
 

@@ -36,7 +36,8 @@ struct KnownVoucher {
 }
 
 impl Demo<'_> {
-    pub(super) async fn open_shop(&self, shop: &Shop) -> Result<ShopId> {
+    /// Also returns the sales that it had to make.
+    pub(super) async fn open_shop<'a>(&self, shop: &'a Shop) -> Result<(ShopId, Vec<(VoucherId, &'a Sale)>)> {
         let admin = &self.people.admin;
         let id = match self.find_shop(shop).await? {
             Some(id) => id,
@@ -55,16 +56,14 @@ impl Demo<'_> {
             self.add_voucher(id, shop, prices).await?;
         }
         let not_ended = || known.iter().filter(|voucher| voucher.end_time.is_some_and(|end| end > self.app.now()));
+        let mut made = Vec::new();
         for sale in shop.sales.iter().filter(|sale| !not_ended().any(|known| sale.title.are(&known.title))) {
             let sale_id = self.add_sale(id, sale).await?;
-            for (number, buyer) in self.people.crowd[..sale.sold].iter().enumerate() {
-                let order = self.buy(buyer, sale_id, sale).await?;
-                if number < sale.sold / 3 {
-                    self.hand_over(buyer, &order, sale.kind).await?;
-                }
-            }
+            self.sell(sale_id, sale).await?;
+            self.fill_line(sale_id, sale).await?;
+            made.push((sale_id, sale));
         }
-        self.pay_out(id).await.map(|()| id)
+        self.pay_out(id).await.map(|()| (id, made))
     }
 
     async fn find_shop(&self, shop: &Shop) -> Result<Option<ShopId>> {
@@ -113,6 +112,7 @@ impl Demo<'_> {
 
     async fn add_sale(&self, shop: ShopId, sale: &Sale) -> Result<VoucherId> {
         let (admin, language) = (&self.people.admin, self.language);
+        let images = self.pictures(&sale.pictures).await?;
         let begins = self.app.now() + Duration::from_mins(sale.begins_in_minutes);
         let rules = match sale.kind {
             Kind::Voucher => language.pick("使用前可随时退款。", "Refundable at any time until it is used."),
@@ -125,7 +125,7 @@ impl Demo<'_> {
             "subTitle": language.of(&sale.sub_title),
             "description": language.of(&sale.description),
             "rules": rules,
-            "images": self.pictures(&sale.pictures).await?,
+            "images": images,
             "payValue": sale.prices.pay_value,
             "actualValue": sale.prices.actual_value,
             "stock": sale.stock,
@@ -133,19 +133,31 @@ impl Demo<'_> {
             "endTime": begins + Duration::from_hours(sale.lasts_hours),
             "validUntil": (sale.kind == Kind::Voucher).then_some(begins + VALID_FOR),
             "payWithinSeconds": SECONDS_TO_PAY,
+            "waitingList": sale.entrants > 0 && sale.draw_in_seconds.is_none(),
+            "drawTime": sale.draw_in_seconds.map(|seconds| begins + Duration::from_secs(seconds)),
         });
         admin.post("/voucher/seckill", form).await
     }
 
-    async fn buy(&self, buyer: &Account, id: VoucherId, sale: &Sale) -> Result<String> {
+    async fn sell(&self, id: VoucherId, sale: &Sale) -> Result<()> {
+        for (number, buyer) in self.people.crowd[..sale.sold].iter().enumerate() {
+            let order: String = buyer.post(&format!("/voucher-order/seckill/{id}"), json!({})).await?;
+            self.pay(buyer, &order, id, sale).await?;
+            if number < sale.sold / 3 {
+                self.hand_over(buyer, &order, sale.kind).await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn pay(&self, buyer: &Account, order: &str, id: VoucherId, sale: &Sale) -> Result<()> {
         self.people.grant(buyer, sale.prices.pay_value, &id.to_string()).await?;
-        let order: String = buyer.post(&format!("/voucher-order/seckill/{id}"), json!({})).await?;
         let address = json!({
             "name": self.language.pick("演示收货人", "Demo Recipient"),
             "phone": MERCHANT,
             "line": self.language.pick("演示路 1 号", "1 Demo Street"),
         });
         let payment = json!({"method": "balance", "address": (sale.kind == Kind::Goods).then_some(address)});
-        buyer.post::<Value>(&format!("/voucher-order/{order}/pay"), payment).await.map(|_| order)
+        buyer.post::<Value>(&format!("/voucher-order/{order}/pay"), payment).await.map(drop)
     }
 }
