@@ -53,6 +53,10 @@ impl Api {
         self.call(Method::POST, token, path, body).await
     }
 
+    pub async fn put(&self, token: &str, path: &str) -> Result<Answer> {
+        self.call(Method::PUT, token, path, None).await
+    }
+
     async fn call(&self, method: Method, token: &str, path: &str, body: Option<Value>) -> Result<Answer> {
         let backoff = ExponentialBuilder::new().with_jitter().with_min_delay(Duration::from_millis(100));
         let backoff = backoff.with_max_delay(Duration::from_secs(1)).with_max_times(30);

@@ -26,6 +26,9 @@ pub enum Plan {
 pub struct Buyer {
     pub id: UserId,
     pub token: String,
+    pub is_script: bool,
+    /// Whether they have tried to buy or, in a draw, have a number.
+    pub took_part: bool,
     /// Every order id that came in a reply.
     pub told: BTreeSet<OrderId>,
     /// How many replies said "you have won".
@@ -40,10 +43,15 @@ struct Seen {
 }
 
 impl Buyer {
+    pub fn new(id: UserId, token: String, is_script: bool) -> Self {
+        Self { id, token, is_script, took_part: false, told: BTreeSet::new(), wins: 0, expects: None }
+    }
+
     /// Clicks several times at once. Returns how long each answer took.
     pub async fn click(&mut self, sale: &TestSale, clicks: u8) -> Result<Vec<Duration>> {
         let path = format!("/voucher-order/seckill/{}", sale.id);
         let answers = try_join_all((0..clicks).map(|_| sale.api.post(&self.token, &path, None))).await?;
+        self.took_part = true;
         for answer in &answers {
             match answer.code {
                 None | Some(Code::AlreadyOrdered) => {

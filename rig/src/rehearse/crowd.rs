@@ -17,6 +17,7 @@ use sales::orders::{self, Status};
 use super::{
     Args,
     buyer::{Buyer, Plan},
+    draw, scripts,
     test_sale::TestSale,
 };
 
@@ -38,34 +39,42 @@ pub struct Rush {
 impl Crowd {
     pub async fn gather(app: &App, args: &Args) -> Result<Self> {
         let accounts = admin::new_buyers(app, args.buyers as usize).await?.into_iter();
-        let buyer = |(id, token): (_, accounts::sessions::Token)| Buyer {
-            id,
-            token: token.to_string(),
-            told: Default::default(),
-            wins: 0,
-            expects: None,
-        };
-        Ok(Self { buyers: accounts.map(buyer).collect() })
+        let buyers = accounts.zip(1..).map(|((id, token), nth)| Buyer::new(id, token.to_string(), nth <= args.scripts));
+        Ok(Self { buyers: buyers.collect() })
     }
 
     pub fn winners(&self) -> impl Iterator<Item = &Buyer> {
         self.buyers.iter().filter(|buyer| !buyer.told.is_empty())
     }
 
-    /// Everybody clicks. Then the winners pay, cancel or walk away.
-    pub async fn rush(&mut self, sale: &TestSale, args: &Args) -> Result<Rush> {
+    /// Everybody clicks, and learns whether they have won.
+    pub async fn rush(&mut self, app: &App, sale: &TestSale, args: &Args) -> Result<Rush> {
         let bar = progress("Clicking", u64::from(args.buyers) * u64::from(args.clicks))?;
         let (started, mut micros) = (Instant::now(), Histogram::new(3)?);
-        let clicking = stream::iter(&mut self.buyers).map(|buyer| buyer.click(sale, args.clicks));
+        let clicking = stream::iter(self.buyers.iter_mut().zip(scripts::delays(args))).map(|(buyer, delay)| async move {
+            tokio::time::sleep(delay.saturating_sub(started.elapsed())).await;
+            match sale.draw_time {
+                Some(_) => buyer.enter(sale, args.clicks).await,
+                None => buyer.click(sale, args.clicks).await,
+            }
+        });
         let mut clicking = clicking.buffer_unordered(args.at_once.into());
         while let Some(times) = clicking.try_next().await? {
             bar.inc(times.len() as u64);
             times.into_iter().try_for_each(|took| micros.record(took.as_micros() as u64))?;
         }
         drop((clicking, bar));
-        let rush = Rush { took: started.elapsed(), micros, winners: self.winners().count() };
+        let took = started.elapsed();
+        if let Some(time) = sale.draw_time {
+            draw::wait_for_offers(app, sale, time).await?;
+            draw::tell_of_offers(app, sale, &mut self.buyers).await?;
+        }
+        Ok(Rush { took, micros, winners: self.winners().count() })
+    }
 
-        let (bar, mut rng) = (progress("Paying", rush.winners as u64)?, StdRng::seed_from_u64(args.seed));
+    /// The winners pay, cancel or walk away.
+    pub async fn follow_plans(&mut self, sale: &TestSale, args: &Args) -> Result<()> {
+        let (bar, mut rng) = (progress("Paying", self.winners().count() as u64)?, StdRng::seed_from_u64(args.seed));
         let winners = self.buyers.iter_mut().filter(|buyer| !buyer.told.is_empty());
         let following = stream::iter(winners).map(|winner| {
             let plan = match rng.random_range(0..100) {
@@ -75,11 +84,10 @@ impl Crowd {
             };
             winner.follow(sale, plan)
         });
-        following.buffer_unordered(args.at_once.into()).inspect(|_| bar.inc(1)).try_collect::<()>().await?;
-        Ok(rush)
+        following.buffer_unordered(args.at_once.into()).inspect(|_| bar.inc(1)).try_collect().await
     }
 
-    /// Those who lost try again as units come back, and pay, until no hold is left and no unit either.
+    /// Those who lost get the units that come back, and pay, until no hold is left and no unit either.
     pub async fn buy_returned_units(&mut self, app: &App, sale: &TestSale, args: &Args) -> Result<()> {
         let (bar, deadline) =
             (progress("Reselling", args.units.into())?, Instant::now() + args.time_to_pay() + MAX_RESALE_TIME);
@@ -87,19 +95,33 @@ impl Crowd {
             let counts = orders::count_by_status(app.db(), sale.id).await?;
             let paid = counts.get(&Status::Paid).copied().unwrap_or(0);
             bar.set_position(paid);
-            let mut losers = self.buyers.iter_mut().filter(|buyer| buyer.told.is_empty()).peekable();
-            if !counts.contains_key(&Status::Unpaid) && (paid >= args.units.into() || losers.peek().is_none()) {
+            let is_wanted = self.buyers.iter().any(|buyer| buyer.told.is_empty());
+            if !counts.contains_key(&Status::Unpaid) && (paid >= args.units.into() || !is_wanted) {
                 break;
             }
-            let left = sales::survey(app, sale.id).await?.map_or(1, |survey| survey.left.max(0) as usize);
-            let trying = stream::iter(losers.take(left)).map(|buyer| async {
-                buyer.click(sale, 1).await?;
-                buyer.follow(sale, Plan::Pay).await
-            });
-            trying.buffer_unordered(args.at_once.into()).try_collect::<()>().await?;
+            match sale.draw_time {
+                Some(_) => self.take_offers(app, sale, args).await?,
+                None => self.try_again(app, sale, args).await?,
+            }
             tokio::time::sleep(POLL).await;
         }
         Ok(())
+    }
+
+    async fn try_again(&mut self, app: &App, sale: &TestSale, args: &Args) -> Result<()> {
+        let left = sales::survey(app, sale.id).await?.map_or(1, |survey| survey.left.max(0) as usize);
+        let losers = self.buyers.iter_mut().filter(|buyer| buyer.told.is_empty());
+        let trying = stream::iter(losers.take(left)).map(|buyer| async {
+            buyer.click(sale, 1).await?;
+            buyer.follow(sale, Plan::Pay).await
+        });
+        trying.buffer_unordered(args.at_once.into()).try_collect().await
+    }
+
+    async fn take_offers(&mut self, app: &App, sale: &TestSale, args: &Args) -> Result<()> {
+        let told = draw::tell_of_offers(app, sale, &mut self.buyers).await?;
+        let paying = stream::iter(told).map(|buyer| buyer.follow(sale, Plan::Pay));
+        paying.buffer_unordered(args.at_once.into()).try_collect().await
     }
 }
 

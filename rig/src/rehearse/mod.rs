@@ -3,7 +3,9 @@
 mod api;
 mod buyer;
 mod crowd;
+mod draw;
 pub mod fault_test;
+mod scripts;
 mod test_sale;
 mod verdict;
 
@@ -15,6 +17,7 @@ use operator::audit::Printed;
 use platform::App;
 
 use self::{crowd::Crowd, test_sale::TestSale};
+use crate::local::stack::Stack;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,6 +48,12 @@ pub struct Args {
     /// Buyers who are clicking at the same moment
     #[arg(long, default_value_t = 32, value_parser = value_parser!(u16).range(1..=1000))]
     at_once: u16,
+    /// How many of the buyers are scripts, which click at once. The others then take 0.3 to 3 s, as people do
+    #[arg(long, default_value_t = 0, conflicts_with = "faults")]
+    scripts: u32,
+    /// Sell by a draw, which takes entries for this many seconds
+    #[arg(long, value_name = "SECONDS", conflicts_with = "faults", value_parser = value_parser!(u64).range(1..=900))]
+    draw: Option<u64>,
     /// Decides who pays, who cancels and who walks away, and the order and times of the faults
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -59,6 +68,7 @@ impl Args {
 
     fn check(&self) -> Result<()> {
         ensure!(self.cancel + self.walk_away <= 100, "--cancel and --walk-away add up to more than 100");
+        ensure!(self.scripts <= self.buyers, "--scripts is more than --buyers, which includes them");
         Ok(())
     }
 
@@ -71,15 +81,18 @@ impl Args {
 pub async fn run(app: &App, args: Args) -> Result<bool> {
     ensure!(!args.has_faults(), "--faults makes a stack of its own, so it takes no settings");
     args.check()?;
-    let sale = TestSale::create(app, &args).await?;
+    let stack = Stack::of(app, args.stack.as_deref())?;
     let mut crowd = Crowd::gather(app, &args).await?;
+    let sale = TestSale::create(app, stack, &args).await?;
 
-    let rush = crowd.rush(&sale, &args).await?;
+    let rush = crowd.rush(app, &sale, &args).await?;
+    let share = scripts::Share::of(&crowd.buyers);
+    crowd.follow_plans(&sale, &args).await?;
     crowd.buy_returned_units(app, &sale, &args).await?;
     let findings = verdict::check(app, sale.id, &crowd, &args).await?;
     let statement = sales::statement(app, sale.id).await?;
     sale.end().await?;
 
-    println!("{rush}\n{}\n{}", Printed(&statement), findings);
+    println!("{rush}{share}\n{}\n{}", Printed(&statement), findings);
     Ok(!statement.has_broken_promise() && findings.faults.is_empty())
 }

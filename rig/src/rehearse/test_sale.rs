@@ -5,7 +5,10 @@ use std::time::Duration;
 use anyhow::Result;
 use platform::App;
 use serde_json::{Value, json};
-use types::ids::{ShopId, UserId, VoucherId};
+use types::{
+    ids::{ShopId, UserId, VoucherId},
+    time::Time,
+};
 
 use super::{Args, api::Api};
 use crate::local::stack::Stack;
@@ -16,15 +19,19 @@ const PRICE: u64 = 990;
 pub struct TestSale {
     pub api: Api,
     pub id: VoucherId,
+    /// Absent for a race.
+    pub draw_time: Option<Time>,
     admin_token: String,
 }
 
 impl TestSale {
-    pub async fn create(app: &App, args: &Args) -> Result<Self> {
-        let Stack { api_url, admin_token, .. } = Stack::of(app, args.stack.as_deref())?;
+    pub async fn create(app: &App, stack: Stack, args: &Args) -> Result<Self> {
+        let Stack { api_url, admin_token, .. } = stack;
         let api = Api::new(api_url.as_str())?;
+        let shop = shop(app, &api, &admin_token).await?;
+        let draw_time = args.draw.map(|seconds| app.now() + Duration::from_secs(seconds));
         let sale = json!({
-            "shopId": shop(app, &api, &admin_token).await?,
+            "shopId": shop,
             "title": "Rehearsal",
             "payValue": PRICE,
             "actualValue": 2 * PRICE,
@@ -32,9 +39,10 @@ impl TestSale {
             "beginTime": app.now() - Duration::from_mins(1),
             "endTime": app.now() + Duration::from_hours(1),
             "payWithinSeconds": args.time_to_pay().as_secs(),
+            "drawTime": draw_time,
         });
         let id = api.post(&admin_token, "/voucher/seckill", Some(sale)).await?.into_data()?;
-        Ok(Self { api, id, admin_token })
+        Ok(Self { api, id, draw_time, admin_token })
     }
 
     /// Gives a buyer the price of one unit.

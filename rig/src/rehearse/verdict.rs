@@ -82,7 +82,7 @@ mod tests {
 
     fn buyer(id: u64, told: &[u64]) -> Buyer {
         let told = told.iter().copied().map(OrderId).collect();
-        Buyer { id: UserId(id), token: String::new(), told, wins: 1, expects: Some(Status::Paid) }
+        Buyer { told, wins: 1, expects: Some(Status::Paid), ..Buyer::new(UserId(id), String::new(), false) }
     }
 
     fn row(id: u64, user: u64, status: Status) -> OrderState {
