@@ -6,6 +6,8 @@
 local people, unstored = KEYS[1], KEYS[2]
 
 if redis.call('PFADD', people, ARGV[1]) == 1 then
-  redis.call('EXPIRE', people, ARGV[3], 'NX')
+  if redis.call('TTL', people) < 0 then
+    redis.call('EXPIRE', people, ARGV[3])
+  end
   redis.call('SADD', unstored, ARGV[2])
 end

@@ -32,6 +32,7 @@ mod import_text;
 mod last_word;
 mod likes;
 mod line_model;
+mod line_offers;
 mod line_races;
 mod login;
 mod login_links;

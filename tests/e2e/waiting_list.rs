@@ -141,6 +141,7 @@ async fn terms_that_make_no_line_are_refused_at_their_field() {
         (json!({"drawTime": "soon"}), "drawTime"),
         (json!({"drawTime": site.app.now()}), "drawTime"),
         (json!({"drawTime": form["endTime"]}), "drawTime"),
+        (json!({"drawTime": soon, "validUntil": soon}), "drawTime"),
         (json!({"drawTime": soon, "usesBeacon": true}), "usesBeacon"),
         (json!({"waitingList": true, "usesBeacon": true}), "usesBeacon"),
         (json!({"needsPhone": true}), "needsPhone"),

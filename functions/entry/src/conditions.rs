@@ -6,6 +6,7 @@ use types::{Code, Result, ids::UserId, text, time::Time};
 
 #[derive(sqlx::FromRow)]
 struct Facts {
+    is_full: bool,
     needs_phone: bool,
     has_phone: bool,
     registered_before: Option<Time>,
@@ -19,16 +20,20 @@ pub async fn check(app: &App, sale: &Sale, user: UserId) -> Result<()> {
         now if now >= sale.ends_at => Err(Code::Ended.into()),
         now if now < sale.begins_at => Err(Code::NotStarted.into()),
         _ if sale.paused => Err(Code::Paused.into()),
-        _ => check_account(app, sale, user).await,
+        _ => check_terms(app, sale, user).await,
     }
 }
 
-async fn check_account(app: &App, sale: &Sale, user: UserId) -> Result<()> {
+async fn check_terms(app: &App, sale: &Sale, user: UserId) -> Result<()> {
     let facts = sqlx::query_as(
-        "SELECT needs_phone, phone IS NOT NULL AS has_phone, registered_before, created_at AS registered_at
-         FROM sale_lines, users WHERE voucher_id = ? AND users.id = ?",
+        "SELECT IFNULL(is_full AND draw_at > ?, FALSE) AS is_full, needs_phone, phone IS NOT NULL AS has_phone,
+                registered_before, created_at AS registered_at
+         FROM users, sale_lines LEFT JOIN draws USING (voucher_id) WHERE voucher_id = ? AND users.id = ?",
     );
-    let facts: Facts = facts.bind(sale.id).bind(user).fetch_one(app.db()).await?;
+    let facts: Facts = facts.bind(app.now()).bind(sale.id).bind(user).fetch_one(app.db()).await?;
+    if facts.is_full {
+        return Err(Code::DrawFull.into());
+    }
     if let Some(limit) = facts.registered_before.filter(|&limit| facts.registered_at >= limit) {
         let limit = limit.to_the_minute();
         let text =

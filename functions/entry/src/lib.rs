@@ -57,7 +57,8 @@ async fn enter_sale(State(app): State<App>, Buyer(user): Buyer, Path(id): Path<V
     responses((status = OK)))]
 async fn leave_sale(State(app): State<App>, Caller(user): Caller, Path(id): Path<VoucherId>) -> Result<Done> {
     let sale = find_sale(&app, id).await?;
-    if sale.sold_by == SoldBy::Draw {
+    // A sale that has ended may never be drawn, so nobody is told to wait for that.
+    if sale.sold_by == SoldBy::Draw && app.now() < sale.ends_at {
         draw::leave(&app, id, user).await?;
         sales::viewer::forget(&app, user).await;
     }

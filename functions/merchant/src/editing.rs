@@ -106,7 +106,7 @@ pub async fn edit_voucher(
 /// The inventory has locked a sale already, and raises its version.
 async fn locked_version(inventory: &mut Inventory<'_>, id: VoucherId) -> Result<Version> {
     if let Some(sale) = inventory.sale() {
-        return Ok(Version(sale.version));
+        return Ok(sale.version_for_staff());
     }
     let lock = sqlx::query_scalar("SELECT plain_version FROM vouchers WHERE id = ? FOR UPDATE").bind(id);
     Ok(lock.fetch_one(&mut *inventory.db).await?)

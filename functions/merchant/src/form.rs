@@ -186,11 +186,12 @@ impl VoucherForm {
                 .because(text!("有效期的结束须晚于活动开始", "validUntil must be after beginTime"))
                 .at_field("validUntil"));
         }
+        let ends = self.valid_until.map_or(ends, |until| until.min(ends));
         self.line().check(app, &Frame { begins, ends, has_time_to_pay: self.pay_within_seconds.is_some() })?;
         Ok(SaleTerms {
             stock,
             begins,
-            ends: self.valid_until.map_or(ends, |until| until.min(ends)),
+            ends,
             pay_within_seconds: self.pay_within_seconds,
             wins_per_second: self.wins_per_second,
             ticket_key: self.needs_ticket.then(|| uuid::Uuid::new_v4().simple().to_string()),

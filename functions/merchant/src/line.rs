@@ -61,7 +61,13 @@ impl LineTerms {
 
     fn check_draw(&self, app: &App, frame: &Frame, time: Time) -> Result<()> {
         let (field, text) = if time <= frame.begins || time >= frame.ends {
-            ("drawTime", text!("开奖时间须在开始和结束时间之间", "drawTime must be between beginTime and endTime"))
+            (
+                "drawTime",
+                text!(
+                    "开奖时间须在活动开始之后、结束之前",
+                    "drawTime must be after the sale begins, and before it ends"
+                ),
+            )
         } else if time <= app.now() {
             ("drawTime", text!("开奖时间已过", "drawTime has passed"))
         } else if self.uses_beacon && app.settings().drand_url.is_none() {

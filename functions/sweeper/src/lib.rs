@@ -33,6 +33,7 @@ pub async fn sweep(app: &App) -> Result<()> {
         ("sales", sales::sweep_all(app).boxed()),
         ("barred accounts", accounts::barred::end_restored_sessions(app).boxed()),
         ("draws", lines::schedule_draws(app).boxed()),
+        ("full draws", lines::mark_full_draws(app).boxed()),
         ("lines", lines::serve(app).boxed()),
         ("reminders", notices::queue_reminders(app).boxed()),
         ("vouchers that run out soon", validity::remind(app).boxed()),

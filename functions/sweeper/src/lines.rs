@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use platform::App;
-use sales::line::LineDue;
+use sales::line::{LineDue, draw};
 use types::{Result, ids::VoucherId, time::Time};
 
 /// Two sweeps look at each draw before its time, so that one may be late or fail.
@@ -19,6 +19,10 @@ pub async fn schedule_draws(app: &App) -> Result<()> {
         LineDue::schedule(app, sale, time).await?;
     }
     Ok(())
+}
+
+pub async fn mark_full_draws(app: &App) -> Result<()> {
+    draw::mark_full(app.db(), draw::MAX_ENTRIES, app.now()).await
 }
 
 /// A line that fails does not keep the others from being served.

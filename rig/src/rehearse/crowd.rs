@@ -51,13 +51,14 @@ impl Crowd {
     pub async fn rush(&mut self, app: &App, sale: &TestSale, args: &Args) -> Result<Rush> {
         let bar = progress("Clicking", u64::from(args.buyers) * u64::from(args.clicks))?;
         let (started, mut micros) = (Instant::now(), Histogram::new(3)?);
-        let clicking = stream::iter(self.buyers.iter_mut().zip(scripts::delays(args))).map(|(buyer, delay)| async move {
-            tokio::time::sleep(delay.saturating_sub(started.elapsed())).await;
-            match sale.draw_time {
-                Some(_) => buyer.enter(sale, args.clicks).await,
-                None => buyer.click(sale, args.clicks).await,
-            }
-        });
+        let clicking =
+            stream::iter(self.buyers.iter_mut().zip(scripts::delays(args))).map(|(buyer, delay)| async move {
+                tokio::time::sleep(delay.saturating_sub(started.elapsed())).await;
+                match sale.draw_time {
+                    Some(_) => buyer.enter(sale, args.clicks).await,
+                    None => buyer.click(sale, args.clicks).await,
+                }
+            });
         let mut clicking = clicking.buffer_unordered(args.at_once.into());
         while let Some(times) = clicking.try_next().await? {
             bar.inc(times.len() as u64);

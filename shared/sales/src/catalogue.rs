@@ -31,7 +31,7 @@ macro_rules! select_vouchers {
                     pay_within_seconds, wins_per_second, ticket_key IS NOT NULL AS needs_ticket, settled_at,
                     sold_by, has_line AND draw_at IS NULL AS waiting_list, waiting, draw_at,
                     beacon_round IS NOT NULL AS uses_beacon, IFNULL(needs_phone, FALSE) AS needs_phone, registered_before,
-                    IFNULL(sales.version, plain_version) AS version,
+                    IFNULL(sales.version - handovers, plain_version) AS version,
                     IF(pay_within_seconds IS NULL, 0,
                        (SELECT COUNT(*) FROM (SELECT 1 FROM orders WHERE orders.voucher_id = vouchers.id AND status = 'unpaid'
                                               LIMIT 1000) AS holds)) AS held
@@ -78,8 +78,7 @@ pub struct Offer {
     pub blocked_by: Option<String>,
     /// The admin's.
     pub block_reason: Option<String>,
-    /// Rises when staff change it, its stock, or whether it is paused or listed, and when a line takes over from
-    /// the race or gives way to it. Orders do not raise it.
+    /// Rises when staff change it, its stock, or whether it is paused or listed. Orders do not raise it.
     pub version: Version,
 }
 

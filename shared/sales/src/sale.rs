@@ -4,7 +4,7 @@ use sqlx::{Executor, MySql, MySqlConnection};
 use types::{
     Code, Error, Result,
     ids::{ShopId, VoucherId},
-    input::Cents,
+    input::{Cents, Version},
     stored_as_word, text,
     time::Time,
 };
@@ -35,6 +35,7 @@ pub struct Sale {
     pub settled_at: Option<Time>,
     pub has_line: bool,
     pub sold_by: SoldBy,
+    pub(crate) handovers: u32,
 }
 
 /// Who gives out a sale's units. A sale without a line is always a race.
@@ -65,6 +66,11 @@ impl Sale {
 
     pub(crate) fn is_running(&self, now: Time) -> bool {
         !self.is_stopped() && !self.called_off && (self.begins_at..self.ends_at).contains(&now)
+    }
+
+    /// The version that an edit names. A change of hands is news to Redis, but no conflict for staff.
+    pub fn version_for_staff(&self) -> Version {
+        Version(self.version - u64::from(self.handovers))
     }
 
     /// The units that no order in MySQL holds.

@@ -85,6 +85,7 @@ codes! {
     DrawOnly = OK, "本场活动以抽签发售，请先报名", "This sale is a draw. Enter it for a chance to buy";
     NoLine = OK, "本场活动没有候补或抽签", "This sale has no waiting list and no draw";
     NotSoldOut = OK, "还有库存，请直接购买", "Units are on sale, so there is no need to wait";
+    DrawFull = OK, "报名人数已满，开奖后可以候补", "The draw is full. You can join the line once it is made";
     Drawing = OK, "报名已截止，开奖后才能退出", "The entries are frozen. You can leave once the draw is made";
     PhoneRequired = OK, "请先绑定手机号再报名", "Add a phone to your account to enter";
     AccountTooNew = OK, "您的账号注册时间太晚，不能报名", "Your account is too new to enter";

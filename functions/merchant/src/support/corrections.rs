@@ -56,7 +56,7 @@ pub async fn correct_wording(
 ) -> Result<Done> {
     let shop = must_manage(&app, &staff, id).await?;
     let correct = async |inventory: &mut Inventory<'_>| {
-        let version = Version(inventory.sale().ok_or_else(sales::not_found)?.version);
+        let version = inventory.sale().ok_or_else(sales::not_found)?.version_for_staff();
         // A repeat after a lost reply names the old version, and is no conflict.
         if wording.is_that_of(inventory, id).await? {
             return Ok(Done);

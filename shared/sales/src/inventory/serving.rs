@@ -52,8 +52,9 @@ impl Inventory<'_> {
     }
 
     async fn sell_by(&mut self, sold_by: SoldBy) -> Result<()> {
-        let update = sqlx::query("UPDATE sales SET sold_by = ? WHERE voucher_id = ?").bind(sold_by).bind(self.voucher);
-        update.execute(self.edit_terms()).await?;
+        let is_only_edit = !self.changes.has_new_terms;
+        let update = sqlx::query("UPDATE sales SET sold_by = ?, handovers = handovers + ? WHERE voucher_id = ?");
+        update.bind(sold_by).bind(is_only_edit).bind(self.voucher).execute(self.edit_terms()).await?;
         self.changes.sale.iter_mut().for_each(|sale| sale.sold_by = sold_by);
         Ok(())
     }

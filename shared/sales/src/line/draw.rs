@@ -8,6 +8,8 @@ use super::turns::Line;
 
 /// The numbers are published in parts of this many, which is 825 kB.
 pub const NUMBERS_PER_PART: u32 = 25_000;
+/// An instance sorts this many within a function's time and memory, also with a minute's more on top.
+pub const MAX_ENTRIES: u32 = 2_000_000;
 
 /// Not `Debug`, since the seed is a secret until the draw is made.
 #[derive(sqlx::FromRow)]
@@ -62,4 +64,17 @@ pub async fn freeze(db: &Db, sale: VoucherId) -> Result<u32> {
 pub async fn count_entries(db: impl Executor<'_, Database = MySql>, sale: VoucherId) -> Result<u32> {
     let count = sqlx::query_scalar("SELECT CAST(COUNT(*) AS UNSIGNED) FROM draw_entries WHERE voucher_id = ?");
     Ok(count.bind(sale).fetch_one(db).await?)
+}
+
+/// For the sweeper: a draw that has `limit` entries takes no more.
+pub async fn mark_full(db: &Db, limit: u32, now: Time) -> Result<()> {
+    let open =
+        sqlx::query_scalar("SELECT voucher_id FROM draws WHERE drawn_at IS NULL AND draw_at > ? AND NOT is_full");
+    let open: Vec<VoucherId> = open.bind(now).fetch_all(db).await?;
+    for sale in open {
+        if count_entries(&db.with_long_timeout(), sale).await? >= limit {
+            sqlx::query("UPDATE draws SET is_full = TRUE WHERE voucher_id = ?").bind(sale).execute(db).await?;
+        }
+    }
+    Ok(())
 }

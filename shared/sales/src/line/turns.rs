@@ -99,7 +99,7 @@ impl Line {
         self.end_turns(db, &[Turn { status: TurnStatus::Left, ..turn }], now).await
     }
 
-    /// The first who wait, in their order.
+    /// The first who wait, in their order. None of them can be banned or close their account until the commit.
     pub(crate) async fn head(&self, db: &mut MySqlConnection, count: u32) -> Result<Vec<Candidate>> {
         let head = sqlx::query_as(
             "SELECT turns.*,
@@ -107,7 +107,7 @@ impl Line {
                       SELECT * FROM orders WHERE orders.voucher_id = turns.voucher_id AND holder_id = turns.user_id
                     ) AS may_order
              FROM line_turns AS turns FORCE INDEX (PRIMARY) STRAIGHT_JOIN users ON users.id = user_id
-             WHERE voucher_id = ? AND position > ? AND status = 'waiting' ORDER BY position LIMIT ?",
+             WHERE voucher_id = ? AND position > ? AND status = 'waiting' ORDER BY position LIMIT ? FOR SHARE OF users",
         );
         Ok(head.bind(self.sale).bind(self.served_through).bind(count).fetch_all(db).await?)
     }
