@@ -290,7 +290,7 @@ Resources:
     Properties: {Name: !Ref AWS::StackName, ProtocolType: HTTP}
   ApiStage:
     Type: AWS::ApiGatewayV2::Stage
-    DependsOn: SeckillAnyRoute
+    DependsOn: [SeckillAnyRoute, PartnerAnyRoute]
     Properties:
       ApiId: !Ref Api
       StageName: $default
@@ -299,6 +299,8 @@ Resources:
       RouteSettings:
         ANY /voucher-order/seckill/{proxy+}:
           {ThrottlingRateLimit: !Ref PurchaseRate, ThrottlingBurstLimit: !Ref PurchaseBurst}
+        # A store logs its crowd in as fast as the crowd buys.
+        ANY /partner/{proxy+}: {ThrottlingRateLimit: !Ref PurchaseRate, ThrottlingBurstLimit: !Ref PurchaseBurst}
       AccessLogSettings:
         DestinationArn: !GetAtt ApiLogs.Arn
         Format: >-
@@ -372,6 +374,9 @@ Resources:
   UserPasswordRoute:
     Type: AWS::ApiGatewayV2::Route
     Properties: {ApiId: !Ref Api, RouteKey: "ANY /user/password", Target: !Sub "integrations/${LoginIntegration}"}
+  PartnerAnyRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties: {ApiId: !Ref Api, RouteKey: "ANY /partner/{proxy+}", Target: !Sub "integrations/${LoginIntegration}"}
 
   UserFunction:
     Type: AWS::Serverless::Function
@@ -1302,7 +1307,7 @@ Resources:
           EnableAcceptEncodingBrotli: true
           EnableAcceptEncodingGzip: true
           CookiesConfig: {CookieBehavior: none}
-          HeadersConfig: {HeaderBehavior: whitelist, Headers: [Accept-Language]}
+          HeadersConfig: {HeaderBehavior: whitelist, Headers: [Accept-Language, Origin]}
           QueryStringsConfig: {QueryStringBehavior: all}
   # No token and no cookie, so nothing personal can get into the cache. CloudFront also lets a crowd wait for one
   # request to the API only if it forwards no cookie.
@@ -1374,6 +1379,7 @@ Resources:
           - PathPattern: /api/sales/*/draw*
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
+            AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
             CachePolicyId: !Ref ApiCaching
             OriginRequestPolicyId: !Ref PublicRequests
@@ -1391,6 +1397,7 @@ Resources:
           - PathPattern: /api/sales
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
+            AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
             CachePolicyId: !Ref ApiCaching
             OriginRequestPolicyId: !Ref PublicRequests
@@ -1399,6 +1406,7 @@ Resources:
           - PathPattern: /api/sales/*
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
+            AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
             CachePolicyId: !Ref ApiCaching
             OriginRequestPolicyId: !Ref PublicRequests
@@ -1407,6 +1415,7 @@ Resources:
           - PathPattern: /api/voucher/list/*
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
+            AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
             CachePolicyId: !Ref ApiCaching
             OriginRequestPolicyId: !Ref PublicRequests
@@ -1415,6 +1424,7 @@ Resources:
           - PathPattern: /api/shop-type/list
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
+            AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
             CachePolicyId: !Ref ApiCaching
             OriginRequestPolicyId: !Ref PublicRequests
@@ -1423,6 +1433,7 @@ Resources:
           - PathPattern: /api/shop/of/*
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
+            AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
             CachePolicyId: !Ref ApiCaching
             OriginRequestPolicyId: !Ref PublicRequests
@@ -1431,6 +1442,7 @@ Resources:
           - PathPattern: /api/payment/methods
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
+            AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
             CachePolicyId: !Ref ApiCaching
             OriginRequestPolicyId: !Ref PublicRequests
@@ -1439,6 +1451,7 @@ Resources:
           - PathPattern: /api/site
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
+            AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
             CachePolicyId: !Ref ApiCaching
             OriginRequestPolicyId: !Ref PublicRequests
@@ -1447,6 +1460,7 @@ Resources:
           - PathPattern: /s
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
+            AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
             CachePolicyId: !Ref ApiCaching
             OriginRequestPolicyId: !Ref PublicRequests
@@ -1455,6 +1469,7 @@ Resources:
           - PathPattern: /s/*
             TargetOriginId: api
             ViewerProtocolPolicy: redirect-to-https
+            AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
             CachePolicyId: !Ref ApiCaching
             OriginRequestPolicyId: !Ref PublicRequests

@@ -18,6 +18,22 @@ pub fn merged(mut base: Value, changes: Value) -> Value {
     base
 }
 
+impl Client {
+    /// Makes an API key, and calls with it.
+    pub async fn new_key(&self, changes: Value) -> Self {
+        let made = self.post("/merchant/keys", merged(json!({"name": "ERP"}), changes)).await.data();
+        let (token, id) = (made["key"].as_str().map(str::to_owned), UserId(made["id"].as_u64().unwrap()));
+        Self { token, id, ..self.clone() }
+    }
+
+    /// A store's own customer, whom this key logs in.
+    pub async fn customer(&self, external_id: &str) -> Self {
+        let token = self.post("/partner/sessions", json!({"externalId": external_id})).await.data();
+        let client = Self { token: token.as_str().map(str::to_owned), ..self.clone() };
+        Self { id: UserId(client.get("/user/me").await.data()["id"].as_u64().unwrap()), ..client }
+    }
+}
+
 impl Site {
     pub fn anonymous(&self) -> Client {
         Client { url: self.url.clone(), token: None, id: UserId(0) }

@@ -29,24 +29,26 @@ const PAGE_SIZE: u32 = 50;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Search {
-    /// A whole phone number, a mail address that logs in, or a user's id.
+    /// A whole phone number, a mail address that logs in, a user's id, or a store's id of its customer.
     q: String,
 }
 
-/// The user whose phone, mail address or id this is
+/// The user whose phone, mail address, id or external id this is
 ///
 /// The list is empty if there is none. It has two if a number is one user's phone and another's id.
 #[utoipa::path(get, path = "/admin/users", security(("session" = ["admin"])), params(Search),
     responses((status = OK, body = Vec<User>)))]
 pub async fn find_users(State(app): State<App>, _: Admin, Query(Search { q }): Query<Search>) -> Reply<Vec<User>> {
     let id = plain(&q).parse().ok().map(UserId);
+    let by_store = sqlx::query_scalar("SELECT id FROM users WHERE external_id = ?");
+    let by_store: Option<UserId> = by_store.bind(&q).fetch_optional(app.db()).await?;
     let by_login = match Login::parse(app.settings(), &q) {
         Ok(login) => users::find_by_login(app.db(), &login).await?,
-        Err(_) if id.is_some() => None,
+        Err(_) if id.is_some() || by_store.is_some() => None,
         Err(refusal) => return Err(refusal),
     };
-    let found = sqlx::query_as("SELECT id, nick_name, icon FROM users WHERE id IN (?, ?)");
-    Ok(Data(found.bind(id).bind(by_login).fetch_all(app.db()).await?))
+    let found = sqlx::query_as("SELECT id, nick_name, icon FROM users WHERE id IN (?, ?, ?)");
+    Ok(Data(found.bind(id).bind(by_login).bind(by_store).fetch_all(app.db()).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -76,6 +78,8 @@ pub struct UserAccount {
     phone: Option<String>,
     /// The mail address that logs in.
     email: Option<String>,
+    /// A store's own id of this customer.
+    external_id: Option<String>,
     admin: bool,
     /// Store credit, in cents.
     balance: i64,
@@ -91,8 +95,8 @@ pub struct UserAccount {
     responses((status = OK, body = UserAccount)))]
 pub async fn get_user_account(State(app): State<App>, _: Admin, Path(user): Path<UserId>) -> Reply<UserAccount> {
     let find = sqlx::query_as(
-        "SELECT id, nick_name, icon, phone, login_email AS email, is_admin AS admin, IFNULL(balance, 0) AS balance,
-                created_at AS create_time, banned_at AS ban_time, closed_at AS close_time
+        "SELECT id, nick_name, icon, phone, login_email AS email, external_id, is_admin AS admin,
+                IFNULL(balance, 0) AS balance, created_at AS create_time, banned_at AS ban_time, closed_at AS close_time
          FROM users LEFT JOIN credit_balances ON user_id = id WHERE id = ?",
     );
     let account: UserAccount = find.bind(user).fetch_optional(app.db()).await?.ok_or_else(users::not_found)?;

@@ -99,7 +99,7 @@ async fn must_be_idle(db: &mut MySqlConnection, user: UserId, now: Time) -> Resu
 async fn forget(db: &mut MySqlConnection, user: UserId, now: Time) -> Result<()> {
     let blank = sqlx::query(
         "UPDATE users SET closed_at = ?, nick_name = ?, icon = '', phone = NULL, login_email = NULL, password_hash = NULL,
-                          city = NULL, introduce = NULL, gender = NULL, birthday = NULL
+                          external_id = NULL, city = NULL, introduce = NULL, gender = NULL, birthday = NULL
          WHERE id = ?",
     );
     blank.bind(now).bind(CLOSED_NAME).bind(user).execute(&mut *db).await?;

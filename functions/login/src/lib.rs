@@ -1,10 +1,12 @@
-//! Logging in and out, by a code, a password or a one-time link, changing what one logs in with, and closing an account.
+//! Logging in and out, by a code, a password, a one-time link or a store's key, changing what one logs in with, and
+//! closing an account.
 
 mod account;
 mod closing;
 mod code;
 mod hashing;
 mod logins;
+mod partner;
 mod password;
 
 use accounts::{
@@ -30,6 +32,7 @@ pub fn routes() -> Routes {
         .routes(routes!(me, closing::close_account))
         .routes(routes!(get_password_state, change_password, reset_password))
         .routes(routes!(logins::get_logins, logins::set_login, logins::remove_login))
+        .routes(routes!(partner::open_partner_session))
 }
 
 /// A phone or a mail address, and either its code or its password. If both are given, the code counts. Or else a link.

@@ -8,6 +8,7 @@ mod editing;
 mod elsewhere;
 mod export;
 mod form;
+mod keys;
 mod line;
 mod log;
 mod offers;
@@ -56,5 +57,7 @@ pub fn routes() -> Routes {
         .routes(routes!(staff::my_shops))
         .routes(routes!(staff::list_staff, staff::appoint_staff))
         .routes(routes!(staff::change_role, staff::dismiss_staff))
+        .routes(routes!(keys::list_keys, keys::create_key))
+        .routes(routes!(keys::revoke_key))
         .routes(routes!(log::list_shop_acts))
 }

@@ -6,7 +6,7 @@ use accounts::{
     roles::{self, Role, Workplace},
     users::{self, User},
 };
-use api::{Caller, Data, Done, Json, OptionalJson, Path, Reply, Staff, Why};
+use api::{Caller, Data, Done, InPerson, Json, OptionalJson, Path, Reply, Staff, Why};
 use axum::extract::State;
 use platform::{App, db::is_dangling};
 use serde::{Deserialize, Serialize};
@@ -87,7 +87,7 @@ pub async fn list_staff(State(app): State<App>, staff: Staff, Path(shop): Path<S
     params(("id" = ShopId, Path)), request_body = Appointment, responses((status = OK, body = UserId)))]
 pub async fn appoint_staff(
     State(app): State<App>,
-    staff: Staff,
+    InPerson(staff): InPerson,
     Path(shop): Path<ShopId>,
     Json(form): Json<Appointment>,
 ) -> Reply<UserId> {
@@ -102,7 +102,7 @@ pub async fn appoint_staff(
     params(("id" = ShopId, Path), ("userId" = UserId, Path)), request_body = NewRole, responses((status = OK)))]
 pub async fn change_role(
     State(app): State<App>,
-    staff: Staff,
+    InPerson(staff): InPerson,
     Path((shop, user)): Path<(ShopId, UserId)>,
     Json(form): Json<NewRole>,
 ) -> Result<Done> {
@@ -117,7 +117,7 @@ pub async fn change_role(
     params(("id" = ShopId, Path), ("userId" = UserId, Path)), request_body = Option<Why>, responses((status = OK)))]
 pub async fn dismiss_staff(
     State(app): State<App>,
-    staff: Staff,
+    InPerson(staff): InPerson,
     Path((shop, user)): Path<(ShopId, UserId)>,
     OptionalJson(Why { reason }): OptionalJson<Why>,
 ) -> Result<Done> {

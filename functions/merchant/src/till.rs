@@ -82,7 +82,7 @@ pub async fn redeem_voucher(State(app): State<App>, staff: Staff, Json(form): Js
 }
 
 async fn order_with_code(app: &App, staff: &Staff, code: RedeemCode) -> Result<OrderId> {
-    TRIES.charge(app, staff.user).await?;
+    TRIES.charge(app, staff.person).await?;
     let found = "SELECT orders.id, shop_id FROM orders JOIN vouchers ON vouchers.id = voucher_id WHERE redeem_code = ?";
     let found: Option<(OrderId, ShopId)> = sqlx::query_as(found).bind(code).fetch_optional(app.db()).await?;
     // Another shop's code gets the answer of a wrong one, so that staff cannot find out that it is good.

@@ -28,7 +28,7 @@ const LISTS: &[List] = &[
     List {
         name: "account",
         fields: "'id', id, 'phone', phone, 'loginEmail', login_email, 'noticeEmail', email, 'language', language,
-                 'nickName', nick_name, 'icon', icon, 'city', city, 'introduce', introduce, 'gender', gender,
+                 'externalId', external_id, 'nickName', nick_name, 'icon', icon, 'city', city, 'introduce', introduce, 'gender', gender,
                  'birthday', birthday, 'credits', credits, 'level', level, 'admin', is_admin IS TRUE, 'time', created_at",
         rows: "users LEFT JOIN contacts ON user_id = id WHERE id = ?",
     },

@@ -7,7 +7,7 @@ import {
   Stack,
 } from "aws-cdk-lib";
 import { Construct } from "constructs";
-import { DEFAULT_ROUTE, PURCHASE_PATH } from "./functions.ts";
+import { CROWD_PATHS, DEFAULT_ROUTE } from "./functions.ts";
 import { accept } from "./nag.ts";
 import type { Limits } from "./props.ts";
 
@@ -38,12 +38,12 @@ export class Gateway extends Construct {
       stageName: "$default",
       autoDeploy: true,
       defaultRouteSettings: { throttlingRateLimit: limits.apiRate, throttlingBurstLimit: limits.apiRate },
-      routeSettings: {
-        [`ANY ${PURCHASE_PATH}`]: {
-          ThrottlingRateLimit: limits.purchaseRate,
-          ThrottlingBurstLimit: limits.purchaseBurst,
-        },
-      },
+      routeSettings: Object.fromEntries(
+        CROWD_PATHS.map((path) => [
+          `ANY ${path}`,
+          { ThrottlingRateLimit: limits.purchaseRate, ThrottlingBurstLimit: limits.purchaseBurst },
+        ]),
+      ),
       accessLogSettings: {
         destinationArn: createLogGroup(this, "ApiLogs").logGroupArn,
         format: JSON.stringify(ACCESS_LOG),
@@ -64,7 +64,7 @@ export class Gateway extends Construct {
       const routeKey =
         path === DEFAULT_ROUTE ? gateway.HttpRouteKey.DEFAULT : gateway.HttpRouteKey.with(path, gateway.HttpMethod.ANY);
       const route = new gateway.HttpRoute(this, `Route${path}`, { httpApi: this.api, routeKey, integration });
-      if (path === PURCHASE_PATH) {
+      if (CROWD_PATHS.includes(path)) {
         // A stage refuses settings for a route that does not exist yet.
         this.stage.node.addDependency(route);
       }

@@ -20,6 +20,9 @@ export interface FunctionSpec {
 }
 
 export const PURCHASE_PATH = "/voucher-order/seckill/{proxy+}";
+const PARTNER_PATH = "/partner/{proxy+}";
+/** These have the throttle of purchases: a store logs its crowd in as fast as the crowd buys. */
+export const CROWD_PATHS = [PURCHASE_PATH, PARTNER_PATH];
 export const DEFAULT_ROUTE = "$default";
 export const CONSUMER_SECONDS = 30;
 
@@ -38,7 +41,7 @@ const specs = {
   login: {
     may: data,
     megabytes: 1024,
-    routes: ["/user/login", "/user/logins", "/user/logout", "/user/me", "/user/password"],
+    routes: ["/user/login", "/user/logins", "/user/logout", "/user/me", "/user/password", PARTNER_PATH],
   },
   user: { may: [...data, "sendOrders", "sendMail", "useMessagingSecret"], routes: ["/user/{proxy+}"] },
   // /shop, /shop-type, /site and /health, and unknown routes, so that they are refused in the API's own envelope.

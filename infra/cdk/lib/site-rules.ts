@@ -49,7 +49,7 @@ export const PUBLIC_PATHS = [
   "/s/*",
 ];
 
-/** For those paths. Each reply's Cache-Control says how long it is kept. */
+/** For those paths. Each reply's Cache-Control says how long it is kept. Each of ALLOWED_ORIGINS gets its own copy. */
 export function apiCaching(scope: Construct): cloudfront.CachePolicy {
   return new cloudfront.CachePolicy(scope, "ApiCaching", {
     minTtl: Duration.seconds(0),
@@ -57,7 +57,7 @@ export function apiCaching(scope: Construct): cloudfront.CachePolicy {
     maxTtl: Duration.days(1),
     enableAcceptEncodingBrotli: true,
     enableAcceptEncodingGzip: true,
-    headerBehavior: cloudfront.CacheHeaderBehavior.allowList("Accept-Language"),
+    headerBehavior: cloudfront.CacheHeaderBehavior.allowList("Accept-Language", "Origin"),
     queryStringBehavior: cloudfront.CacheQueryStringBehavior.all(),
   });
 }

@@ -42,7 +42,13 @@ export class Site extends Construct {
       }),
       functionAssociations: rules.apiPaths(this),
     };
-    const shared = { ...api, cachePolicy: rules.apiCaching(this), originRequestPolicy: rules.publicRequests(this) };
+    const shared = {
+      ...api,
+      // The preflights of ALLOWED_ORIGINS, which CloudFront passes on and does not keep.
+      allowedMethods: cloudfront.AllowedMethods.ALLOW_GET_HEAD_OPTIONS,
+      cachePolicy: rules.apiCaching(this),
+      originRequestPolicy: rules.publicRequests(this),
+    };
     const personal = {
       ...api,
       allowedMethods: cloudfront.AllowedMethods.ALLOW_ALL,

@@ -54,7 +54,8 @@ pub fn document() -> Value {
         "in": "header",
         "name": "authorization",
         "description": "The token from `/user/login`, bare or after `Bearer`. The site's own pages may rely on the \
-                        session cookie instead. A scope is a role that the user needs.",
+                        session cookie instead. A scope is a role that the user needs. A route that has one also \
+                        takes an API key from `/merchant/keys`, unless it is about keys or changes a shop's staff.",
     });
     document["components"]["schemas"]["Code"]["description"] = table_of_codes().into();
     // utoipa writes `oneOf`, which a sale would fail: it has every field of a plain voucher too.

@@ -1,7 +1,8 @@
-//! Users, their sessions and their roles, and the rate limits that go with a user or an address.
+//! Users, their sessions, keys and roles, and the rate limits that go with a user or an address.
 
 pub mod acts;
 pub mod address_limit;
+pub mod api_keys;
 pub mod barred;
 pub mod keys;
 pub mod links;
@@ -9,4 +10,5 @@ pub mod login;
 pub mod operations;
 pub mod roles;
 pub mod sessions;
+mod signer;
 pub mod users;

@@ -56,7 +56,7 @@ impl fmt::Display for Token {
     }
 }
 
-/// A token bucket that each user has.
+/// A token bucket that each user, or each API key, has.
 #[derive(Clone, Copy)]
 pub struct Limit {
     pub bucket: &'static str,
@@ -75,6 +75,15 @@ impl Limit {
     /// For the routes of staff and admins, which a shop's own scripts call in bulk.
     pub fn on_managing(app: &App) -> Self {
         Self { bucket: "staff-writes", rate: Rate::per_minute(app.settings().staff_writes_per_minute) }
+    }
+
+    pub fn on_key(app: &App) -> Self {
+        Self { bucket: "requests", rate: Rate::per_minute(app.settings().key_requests_per_minute) }
+    }
+
+    /// Apart from the key's other requests, so that a crowd that logs in does not hold up the store's checkout.
+    pub fn on_partner_sessions(app: &App) -> Self {
+        Self { bucket: "logins", rate: Rate::per_minute(app.settings().partner_sessions_per_minute) }
     }
 
     /// For a caller whose session has been read already.

@@ -9,7 +9,7 @@ use std::sync::{
 
 use accounts::{
     address_limit::{self, Charge},
-    roles,
+    api_keys::Secret,
     sessions::{self, Limit, Token},
 };
 use axum::{
@@ -17,7 +17,7 @@ use axum::{
     http::{HeaderMap, header::AUTHORIZATION, request::Parts},
 };
 use platform::App;
-use types::{Code, Error, Result, ids::UserId};
+use types::{Code, Error, Result, ids::UserId, text};
 
 use crate::{address::Peer, cookie, writes::is_write};
 
@@ -30,28 +30,42 @@ pub struct Caller(pub UserId);
 /// A user who is logged in and within the rate limits on buying.
 pub struct Buyer(pub UserId);
 
-/// A user with the admin role.
-pub struct Admin(pub UserId);
-
-/// The token that came with a request, and whether anything has looked at it.
+/// What came with a request to say who is calling. Its form tells which it is.
 #[derive(Clone)]
-pub(super) struct Presented {
-    token: Token,
-    used: Arc<AtomicBool>,
+pub(super) enum Presented {
+    /// `used` says whether anything has looked at it.
+    Session {
+        token: Token,
+        used: Arc<AtomicBool>,
+    },
+    Key(Secret),
 }
 
 impl Presented {
     pub(super) fn attach(request: &mut Request, app: &App) -> Option<Self> {
-        let token = token_in(request.headers()).or_else(|| cookie::token_in(request, &app.settings().site_url))?;
-        let presented = Self { token, used: Arc::default() };
+        let in_cookie = || cookie::token_in(request, &app.settings().site_url).map(Self::session);
+        let presented = authorization(request.headers()).and_then(Self::parse).or_else(in_cookie)?;
         request.extensions_mut().insert(presented.clone());
         Some(presented)
     }
 
+    fn parse(text: &str) -> Option<Self> {
+        text.parse().map(Self::session).or_else(|_| text.parse().map(Self::Key)).ok()
+    }
+
+    fn session(token: Token) -> Self {
+        Self::Session { token, used: Arc::default() }
+    }
+
+    pub(super) fn key_in(request: &Parts) -> Option<Secret> {
+        if let Some(Self::Key(secret)) = request.extensions.get::<Self>() { Some(*secret) } else { None }
+    }
+
     /// Public routes keep a session alive too.
     pub(super) async fn renew_if_unused(self, app: &App) {
-        if !self.used.load(Ordering::Relaxed)
-            && let Err(error) = sessions::resume(app, self.token).await
+        if let Self::Session { token, used } = self
+            && !used.load(Ordering::Relaxed)
+            && let Err(error) = sessions::resume(app, token).await
         {
             tracing::warn!(%error, "a session was not renewed");
         }
@@ -59,11 +73,11 @@ impl Presented {
 }
 
 /// hm-dianping's pages send the token bare; most other clients put `Bearer` before it.
-fn token_in(headers: &HeaderMap) -> Option<Token> {
+fn authorization(headers: &HeaderMap) -> Option<&str> {
     let value = headers.get(AUTHORIZATION)?.to_str().ok()?.trim();
     match value.split_once(' ') {
-        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => token.trim().parse().ok(),
-        _ => value.parse().ok(),
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Some(token.trim()),
+        _ => Some(value),
     }
 }
 
@@ -71,9 +85,16 @@ impl FromRequestParts<App> for Credential {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
-        let presented = parts.extensions.get::<Presented>().ok_or(Code::Unauthorized)?;
-        presented.used.store(true, Ordering::Relaxed);
-        Ok(Self(presented.token))
+        match parts.extensions.get::<Presented>().ok_or(Code::Unauthorized)? {
+            Presented::Session { token, used } => {
+                used.store(true, Ordering::Relaxed);
+                Ok(Self(*token))
+            }
+            Presented::Key(_) => Err(Code::Forbidden.because(text!(
+                "该接口需要用户登录，不能使用 API 密钥",
+                "This needs a person's session, not an API key"
+            ))),
+        }
     }
 }
 
@@ -112,14 +133,5 @@ impl FromRequestParts<App> for Buyer {
         let Peer(address) = Peer::from_request_parts(parts, app).await?;
         let session = sessions::resume_within(app, token, Limit::on_buying(app));
         address_limit::charge_during(app, address, Charge::Now, session).await.map(Self)
-    }
-}
-
-impl FromRequestParts<App> for Admin {
-    type Rejection = Error;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let user = user_within(Limit::on_managing(app), parts, app).await?;
-        if roles::is_admin(app.db(), user).await? { Ok(Self(user)) } else { Err(Code::Forbidden.into()) }
     }
 }

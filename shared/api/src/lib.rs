@@ -6,6 +6,7 @@ mod cookie;
 mod envelope;
 mod extract;
 pub mod lambda;
+mod origins;
 mod public;
 mod service;
 mod staff;
@@ -13,11 +14,11 @@ mod writes;
 
 pub use self::{
     address::Peer,
-    auth::{Admin, Buyer, Caller, Credential},
+    auth::{Buyer, Caller, Credential},
     cookie::{SessionCookie, SetCookie},
     envelope::{Data, Done, Reply},
     extract::{Json, OptionalJson, Path, Query, Why},
     public::Public,
     service::{BODY_LIMIT, Routes, service},
-    staff::Staff,
+    staff::{Admin, InPerson, Partner, Staff},
 };

@@ -10,11 +10,11 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use platform::{App, metrics::Metric};
-use tower::{Service, service_fn};
+use tower::{Layer, Service, service_fn, util::option_layer};
 use tower_http::normalize_path::NormalizePath;
 use types::text::Language;
 
-use crate::{auth, envelope, public, writes::AnonymousWrites};
+use crate::{auth, envelope, origins, public, writes::AnonymousWrites};
 
 /// The most that a request may carry, unless its route says otherwise.
 pub const BODY_LIMIT: usize = 64 * 1024;
@@ -29,9 +29,9 @@ pub fn service(
 ) -> impl Service<Request, Response = Response, Error = Infallible, Future: Send> + Clone + Send + Sync {
     let anonymous = AnonymousWrites::of(routes.get_openapi());
     let router = Router::from(routes).with_state(app.clone());
-    NormalizePath::trim_trailing_slash(service_fn(move |request| {
-        around(app.clone(), router.clone(), anonymous.clone(), request)
-    }))
+    let cors = option_layer(origins::layer(&app.settings().allowed_origins));
+    let routed = service_fn(move |request: Request| around(app.clone(), router.clone(), anonymous.clone(), request));
+    cors.layer(NormalizePath::trim_trailing_slash(routed))
 }
 
 /// Around the whole router, since a layer on each route would box and copy its handler for every request.

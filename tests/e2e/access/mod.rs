@@ -13,6 +13,8 @@ use self::scene::{Role, Scene};
 struct Rule<'a> {
     who: &'a str,
     is_hidden: bool,
+    in_person: bool,
+    writes: bool,
     arguments: &'a str,
     body: &'a str,
     outcome: &'a str,
@@ -24,13 +26,28 @@ fn rules(table: &str) -> BTreeMap<&str, Rule<'_>> {
         let mut cells = line.split('|').map(str::trim);
         let [route, who, arguments, body, outcome] = [(); 5].map(|()| cells.next().unwrap_or_default());
         let outcome = if outcome.is_empty() { "ok" } else { outcome };
-        (route, Rule { who: who.trim_end_matches('?'), is_hidden: who.ends_with('?'), arguments, body, outcome })
+        let (is_hidden, in_person, writes) =
+            (who.contains('?'), who.ends_with(" in person"), !route.starts_with("GET"));
+        let who = who.trim_end_matches(" in person").trim_end_matches('?');
+        (route, Rule { who, is_hidden, in_person, writes, arguments, body, outcome })
     });
     rules.collect()
 }
 
 impl Rule<'_> {
     fn outcome_for(&self, role: Role) -> &str {
+        let Some(maker) = role.key_acts_as() else { return self.outcome_for_person(role) };
+        match self.who {
+            "anyone" => self.outcome,
+            "user" | "owner" => "forbidden",
+            _ if self.in_person => "forbidden",
+            _ if self.writes && matches!(role, Role::ReadOnlyKey | Role::ReadOnlySiteKey) => "forbidden",
+            "site key" if role == Role::SiteKey => self.outcome,
+            _ => self.outcome_for_person(maker),
+        }
+    }
+
+    fn outcome_for_person(&self, role: Role) -> &str {
         match (self.who, role) {
             ("anyone", _) => self.outcome,
             (_, Role::Anonymous) => "unauthorized",
@@ -56,7 +73,7 @@ impl Rule<'_> {
         }
     }
 
-    async fn call(&self, route: &str, scene: &Scene, caller: &Client) -> String {
+    async fn request(&self, route: &str, scene: &Scene) -> Request {
         let (method, template) = route.split_once(' ').unwrap();
         let arguments = scene.fill_in(self.arguments).await;
         let (parameters, query) = arguments.split_once('?').unwrap_or((&arguments, ""));
@@ -66,7 +83,19 @@ impl Rule<'_> {
         let path = format!("{}?{query}", parts.collect::<Vec<_>>().join("/"));
         let body = scene.fill_in(self.body).await;
         let body = if body.is_empty() { Value::Null } else { serde_json::from_str(&body).unwrap() };
-        let reply = scene.afresh(caller).await.send(method.parse().unwrap(), &path, body).await;
+        Request { method: method.parse().unwrap(), path, body }
+    }
+}
+
+struct Request {
+    method: reqwest::Method,
+    path: String,
+    body: Value,
+}
+
+impl Request {
+    async fn sent_by(&self, caller: &Client) -> String {
+        let reply = caller.send(self.method.clone(), &self.path, self.body.clone()).await;
         let is_document = reply.status == 200 && reply.header("content-type").starts_with("text/");
         if is_document { "ok".to_owned() } else { reply.code() }
     }
@@ -87,8 +116,15 @@ async fn every_route_answers_every_role_as_the_table_says() {
             if !rule.is_stated_by(&operation["security"]) {
                 faults.push(format!("{route}: is for {}, but OpenAPI says {}", rule.who, operation["security"]));
             }
+            // A request that is refused changes nothing, so the next caller can use the same things.
+            let mut untouched = None;
             for (role, caller) in &scene.cast {
-                let (wanted, got) = (rule.outcome_for(*role), rule.call(&route, &scene, caller).await);
+                let request = match untouched.take() {
+                    Some(request) => request,
+                    None => rule.request(&route, &scene).await,
+                };
+                let (wanted, got) = (rule.outcome_for(*role), request.sent_by(&scene.afresh(caller).await).await);
+                untouched = (got != "ok").then_some(request);
                 if got != wanted {
                     faults.push(format!("{route}: {role:?} got {got}, not {wanted}"));
                 }

@@ -16,6 +16,26 @@ pub enum Role {
     ShopOwner,
     OtherStaff,
     Admin,
+    /// API keys: made by the shop's staff, its owner and an admin.
+    StaffKey,
+    OwnerKey,
+    ReadOnlyKey,
+    AdminsKeyOfOtherShop,
+    SiteKey,
+    ReadOnlySiteKey,
+}
+
+impl Role {
+    /// For a key: the person whose powers it has at most.
+    pub fn key_acts_as(self) -> Option<Self> {
+        match self {
+            Self::StaffKey => Some(Self::Staff),
+            Self::OwnerKey | Self::ReadOnlyKey => Some(Self::ShopOwner),
+            Self::AdminsKeyOfOtherShop => Some(Self::OtherStaff),
+            Self::SiteKey | Self::ReadOnlySiteKey => Some(Self::Admin),
+            _ => None,
+        }
+    }
 }
 
 pub struct Scene {
@@ -37,22 +57,31 @@ impl Scene {
         pictures::client(&site.app).await.create_bucket().bucket(site.name()).send().await.unwrap();
         let (shop, other_shop) = (site.new_shop(json!({})).await, site.new_shop(json!({})).await);
         let buyer = site.user_with_credit(100_000_000).await;
+        let (staff, owner, admin) =
+            (site.staff_of(shop).await, site.appointed("owner", shop).await, site.admin().await);
         let cast = vec![
             (Role::Anonymous, site.anonymous()),
             (Role::Buyer, buyer.clone()),
             (Role::OtherBuyer, site.user_with_credit(100_000_000).await),
             (Role::Cashier, site.appointed("cashier", shop).await),
-            (Role::Staff, site.staff_of(shop).await),
-            (Role::ShopOwner, site.appointed("owner", shop).await),
+            (Role::Staff, staff.clone()),
+            (Role::ShopOwner, owner.clone()),
             (Role::OtherStaff, site.appointed("owner", other_shop).await),
-            (Role::Admin, site.admin().await),
+            (Role::Admin, admin.clone()),
+            (Role::StaffKey, staff.new_key(json!({"shopId": shop})).await),
+            (Role::OwnerKey, owner.new_key(json!({"shopId": shop})).await),
+            (Role::ReadOnlyKey, owner.new_key(json!({"shopId": shop, "readOnly": true})).await),
+            (Role::AdminsKeyOfOtherShop, admin.new_key(json!({"shopId": other_shop})).await),
+            (Role::SiteKey, admin.new_key(json!({})).await),
+            (Role::ReadOnlySiteKey, admin.new_key(json!({"readOnly": true})).await),
         ];
         Self { site, shop, buyer, cast }
     }
 
     /// In a new session, since a call may end one, and a user keeps only the newest.
     pub async fn afresh(&self, client: &Client) -> Client {
-        if client.token.is_some() { self.site.log_in_as(client.id).await } else { client.clone() }
+        let has_session = client.token.as_ref().is_some_and(|token| !token.starts_with("stampede_"));
+        if has_session { self.site.log_in_as(client.id).await } else { client.clone() }
     }
 
     /// Puts a new thing in place of each `$name`.
@@ -78,6 +107,7 @@ impl Scene {
             "buyer" => json!(buyer.id),
             "stranger" => json!(site.user().await.id),
             "cashier" => json!(site.appointed("cashier", *shop).await.id),
+            "key" => json!(site.admin().await.new_key(json!({"shopId": shop})).await.id),
             "picture" => json!(format!("/blogs/{}/a.jpg", buyer.id)),
             "blog" => json!(buyer.publish(*shop).await),
             "comment" => {

@@ -58,6 +58,8 @@ pub enum Action {
     RevokeAdmin,
     OpenSession,
     MakeLoginLink,
+    CreateKey,
+    RevokeKey,
 
     // What people publish.
     RemoveReview,

@@ -21,7 +21,7 @@ pub use self::{
 
 #[derive(Clone, Copy)]
 pub struct Act<'a> {
-    /// `None` is the command line.
+    /// A person or an API key. `None` is the command line.
     pub by: Option<UserId>,
     pub action: Action,
     pub subject: Subject,
@@ -43,6 +43,7 @@ pub enum Subject {
     Voucher(VoucherId),
     Shop(ShopId),
     User(UserId),
+    Key(UserId),
     Review(BlogId),
     Comment(CommentId),
     Category(ShopTypeId),
@@ -58,6 +59,7 @@ impl Subject {
             | Self::Voucher(VoucherId(id))
             | Self::Shop(ShopId(id))
             | Self::User(UserId(id))
+            | Self::Key(UserId(id))
             | Self::Review(BlogId(id))
             | Self::Comment(CommentId(id))
             | Self::Category(ShopTypeId(id)) => id,

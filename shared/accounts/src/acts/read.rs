@@ -33,10 +33,12 @@ pub struct LoggedAct {
     /// Absent if it was done on the command line.
     by_id: Option<UserId>,
     by_name: Option<String>,
+    /// If it was done with an API key, which `byName` then names: who made that key.
+    key_maker_name: Option<String>,
     action: Action,
     subject: SubjectKind,
     subject_id: String,
-    /// Today's name of the user, shop or voucher.
+    /// Today's name of the user, key, shop or voucher.
     subject_name: Option<String>,
     shop_id: Option<ShopId>,
     shop_name: Option<String>,
@@ -51,9 +53,11 @@ pub async fn page(db: &Db, scope: Scope, before: Option<ActId>) -> Result<Vec<Lo
         "SELECT acts.id, acts.created_at AS time, done_by AS by_id, action, subject, shop_id, detail, reason,
            CAST(subject_id AS CHAR) AS subject_id,
            (SELECT nick_name FROM users WHERE users.id = done_by) AS by_name,
+           (SELECT nick_name FROM api_keys JOIN users ON users.id = made_by WHERE api_keys.id = done_by) AS key_maker_name,
            (SELECT name FROM shops WHERE shops.id = shop_id) AS shop_name,
            CASE subject
              WHEN 'user' THEN (SELECT nick_name FROM users WHERE users.id = acts.subject_id)
+             WHEN 'key' THEN (SELECT nick_name FROM users WHERE users.id = acts.subject_id)
              WHEN 'shop' THEN (SELECT name FROM shops WHERE shops.id = acts.subject_id)
              WHEN 'voucher' THEN (SELECT title FROM vouchers WHERE vouchers.id = acts.subject_id)
            END AS subject_name
