@@ -40,7 +40,7 @@ pub struct Printed<'a>(pub &'a Statement);
 
 impl Display for Printed<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Statement { voucher_id, stock, left, reserved, live, orders, money, promises, .. } = self.0;
+        let Statement { voucher_id, stock, left, reserved, live, orders, money, elsewhere, promises, .. } = self.0;
         let by_status = orders.iter().map(|(&status, count)| format!("{count} {}", <&str>::from(status)));
         let by_status = by_status.collect::<Vec<_>>().join(", ");
         let [paid, refunded, owed, disputed, kept] =
@@ -65,6 +65,11 @@ impl Display for Printed<'_> {
             if orders.is_empty() { "" } else { ": " }
         )?;
         writeln!(f, "  Money     {paid} paid, {refunded} refunded, {owed} owed, {disputed} disputed, {kept} kept")?;
+        if elsewhere.paid > 0 {
+            let [paid, refunded, owed, kept] =
+                [elsewhere.paid, elsewhere.refunded, elsewhere.owed, elsewhere.kept].map(as_money);
+            writeln!(f, "  Elsewhere {paid} paid, {refunded} refunded, {owed} owed, {kept} kept")?;
+        }
         writeln!(f, "  Queue     {backlog} waiting, {dead} dead letters")?;
         writeln!(f, "  Redis     {redis}")?;
         for (index, promise) in promises.iter().enumerate() {

@@ -17,6 +17,7 @@ mod cookie;
 mod demand;
 mod doctor;
 mod draws;
+mod elsewhere;
 mod email;
 mod envelope;
 mod fairness;

@@ -187,8 +187,8 @@ async fn the_export_opens_in_excel_and_holds_no_formula() {
     let [titles, row, ""] = file.split("\r\n").collect::<Vec<_>>()[..] else { panic!("{file}") };
     assert!(titles.starts_with("\u{feff}Order,Buyer,"));
     assert!(row.starts_with(&format!("'{order},{},'=1+1,paid,80.00,20", buyer.id)), "{row}");
-    assert!(row.ends_with(",,'＠某人,'+8613900000000,\"一号路, \"\"甲\"\"；=2 三楼\",,Asia/Shanghai"), "{row}");
-    assert!(titles.ends_with(",Tracking,Time zone"));
+    assert!(row.ends_with(",,'＠某人,'+8613900000000,\"一号路, \"\"甲\"\"；=2 三楼\",,Asia/Shanghai,"), "{row}");
+    assert!(titles.ends_with(",Tracking,Time zone,SKU"));
 }
 
 #[tokio::test]

@@ -45,7 +45,9 @@ export const enConsole = {
     },
     disputed: "Of the refunds, taken by banks",
     credited: "Of the refunds, given as credit",
-    methods: { balance: "Paid by store credit", stripe: "Paid at Stripe" },
+    methods: { balance: "Paid by store credit", stripe: "Paid at Stripe", elsewhere: "Paid elsewhere" },
+    elsewhereNote:
+      "A store took this at its own checkout, so it is in none of the other figures, and is never paid out. Its commission is taken off what is due to the shop.",
     period: "Period",
     allTime: "All time",
     thisMonth: "This month",
@@ -168,6 +170,8 @@ export const enConsole = {
       ship_order: "Shipped goods",
       correct_address: "Corrected an address",
       cancel_order: "Cancelled an order",
+      mark_paid: "Recorded a payment made elsewhere",
+      confirm_refund: "Confirmed a refund made elsewhere",
       refund_order: "Refunded an order",
       grant_credit: "Granted credit",
       take_back_credit: "Took back credit",
@@ -270,6 +274,8 @@ export const enConsole = {
     publish: "Publish the sale",
     kind: "What is on sale",
     subTitle: "Subtitle",
+    sku: "SKU",
+    skuHint: "What your own systems call it. Its orders, events and exports carry it.",
     description: "Description",
     rules: "Small print",
     terms: "Price, stock and hours",
@@ -356,6 +362,13 @@ export const enConsole = {
     refund: "Refund",
     refundWarning: (amount: string, name: string) =>
       `${amount} goes back to ${name} the way that it was paid. This cannot be undone.`,
+    refundElsewhereWarning: (amount: string, name: string) =>
+      `This order was paid elsewhere, so no money moves here. ${amount} is owed to ${name} until your store has given it back and confirmed that. This cannot be undone.`,
+    owedElsewhere: (amount: string, reference: string) =>
+      `${amount} is owed to the buyer. Give back the payment ${reference} where it was made, and then confirm that.`,
+    confirmRefund: "Confirm the refund",
+    confirmRefundWarning: (amount: string, name: string) =>
+      `This sends no money. Confirm only if ${name} has been given ${amount} back. The order then ends.`,
     usedWarning: "This order has been redeemed or shipped, so the shop loses what it earned from it.",
     stockWarning: "Its unit does not go back on sale: the stock falls by one.",
     wording: "Correct the wording",
@@ -381,10 +394,10 @@ export const enConsole = {
     },
     stage: {
       working: "The orders are being worked through. That goes on if you leave, and is faster while this page is open.",
-      atStripe: "Every refund is begun. The last ones are waiting for Stripe.",
+      waiting: "Every refund is begun. The last ones wait for Stripe, or for your store to confirm them.",
       done: "Every unpaid order is cancelled, and every unused one refunded.",
     },
-    paidElsewhere: "The orders that are yet to refund were not paid on this site. Refund them where they were paid.",
+    imported: "The orders that are yet to refund were not paid on this site. Refund them where they were paid.",
   },
 
   statement: {

@@ -235,6 +235,7 @@ export const en = {
     },
     reasonGiven: (reason: string) => `Its reason: ${reason}`,
     cancelledByShop: "This order was cancelled. Anything that you paid is refunded.",
+    refundByStore: "You paid at the store’s own checkout, so the store gives the money back.",
     correctAddress: "Correct the address",
     awaitsShipping: "Paid. The shop will ship it next.",
     timeToPay: "Time left to pay",
@@ -264,6 +265,7 @@ export const en = {
     methods: {
       balance: "Store credit",
       stripe: "Card, Alipay or WeChat Pay",
+      elsewhere: "The store’s own checkout",
     },
     balance: (amount: string) => `You have ${amount}`,
     byStripe: "On Stripe’s page",

@@ -45,7 +45,8 @@ export const zhConsole: ConsoleDictionary = {
     },
     disputed: "其中银行拒付",
     credited: "其中退为余额",
-    methods: { balance: "余额支付", stripe: "Stripe 支付" },
+    methods: { balance: "余额支付", stripe: "Stripe 支付", elsewhere: "站外支付" },
+    elsewhereNote: "这些款项由商家收银台收取，不计入其他各项，也不会打款。其佣金从应付店铺的金额中扣除。",
     period: "期间",
     allTime: "全部",
     thisMonth: "本月",
@@ -159,6 +160,8 @@ export const zhConsole: ConsoleDictionary = {
       ship_order: "发货",
       correct_address: "修改收货地址",
       cancel_order: "取消订单",
+      mark_paid: "登记站外付款",
+      confirm_refund: "确认站外退款",
       refund_order: "退款",
       grant_credit: "发放余额",
       take_back_credit: "收回余额",
@@ -260,6 +263,8 @@ export const zhConsole: ConsoleDictionary = {
     publish: "发布抢购",
     kind: "出售内容",
     subTitle: "副标题",
+    sku: "SKU",
+    skuHint: "你自己系统中的商品编码，订单、事件和导出文件都会带上它。",
     description: "详细介绍",
     rules: "使用规则",
     terms: "价格、库存和时间",
@@ -343,6 +348,12 @@ export const zhConsole: ConsoleDictionary = {
     cancelWarning: "订单将不能再付款，买家会收到通知。",
     refund: "退款",
     refundWarning: (amount, name) => `${amount} 将原路退回给 ${name}，且无法撤销。`,
+    refundElsewhereWarning: (amount, name) =>
+      `此订单是站外付款的，本站不会退钱。在商家退还并确认之前，${amount} 记为应退给 ${name} 的款项。此操作无法撤销。`,
+    owedElsewhere: (amount, reference) => `应退给买家 ${amount}。请在原付款渠道退还 ${reference} 这笔款项，然后确认。`,
+    confirmRefund: "确认已退款",
+    confirmRefundWarning: (amount, name) =>
+      `此操作不会退钱。请在 ${amount} 已退还给 ${name} 之后再确认，订单随即结束。`,
     usedWarning: "此订单已核销或发货，退款后店铺不再获得这笔收入。",
     stockWarning: "这一份不会重新开售，总库存将减少一份。",
     wording: "修改文案",
@@ -368,10 +379,10 @@ export const zhConsole: ConsoleDictionary = {
     },
     stage: {
       working: "正在处理订单。离开后仍会继续，停留在此页面会更快。",
-      atStripe: "退款均已发起，最后几笔正在等待 Stripe 处理。",
+      waiting: "退款均已发起，最后几笔正在等待 Stripe 处理或商家确认。",
       done: "未付款的订单已全部取消，未使用的订单已全部退款。",
     },
-    paidElsewhere: "待退款的订单不是在本站付款的，请通过原付款渠道退款。",
+    imported: "待退款的订单不是在本站付款的，请通过原付款渠道退款。",
   },
 
   statement: {

@@ -231,6 +231,7 @@ export const zh: Dictionary = {
     },
     reasonGiven: (reason) => `原因：${reason}`,
     cancelledByShop: "订单已取消，已付的款项会自动退回。",
+    refundByStore: "你是在商家收银台付款的，款项将由商家退回。",
     correctAddress: "修改收货地址",
     awaitsShipping: "已付款，等待商家发货。",
     timeToPay: "剩余付款时间",
@@ -259,6 +260,7 @@ export const zh: Dictionary = {
     methods: {
       balance: "账户余额",
       stripe: "银行卡、支付宝或微信支付",
+      elsewhere: "商家收银台",
     },
     balance: (amount) => `可用 ${amount}`,
     byStripe: "将跳转到 Stripe 收银台",

@@ -17,7 +17,7 @@ import { OrderTicket } from "./OrderTicket";
 import { Payment } from "./Payment";
 import { PaymentsCard } from "./PaymentsCard";
 import { orderQuery } from "./queries";
-import { awaitsPayment, hasOpenCheckout } from "./status";
+import { awaitsPayment, hasOpenCheckout, paymentElsewhere } from "./status";
 
 export function OrderPage() {
   const order = useQuery(orderQuery(useParams<{ id: string }>().id));
@@ -28,6 +28,7 @@ export function OrderPage() {
           <>
             <OrderTicket order={order} />
             <CauseNotice history={order.history} />
+            {paymentElsewhere(order)?.status === "refunding" && <Notice tone="neutral">{t.order.refundByStore}</Notice>}
             {awaitsPayment(order.status) && <Payment order={order} />}
             <Terms order={order} />
             <PaymentsCard payments={order.payments} />
@@ -100,6 +101,7 @@ function WayOut({ order }: { order: OrderDetail }) {
   return (
     <DialogButton key="refund" tone="quiet" label={t.order.refund} onSubmit={refund}>
       <p>{t.order.refundWarning(money(price))}</p>
+      {paymentElsewhere(order) && <p>{t.order.refundByStore}</p>}
       {lastTry}
     </DialogButton>
   );

@@ -53,7 +53,7 @@ function MethodField({ order, methods, balance }: { order: OrderDetail; methods:
   const hasStripe = methods.includes("stripe");
   // An open checkout is resumed, which cannot charge twice.
   const proposed = hasStripe && (shortBy > 0 || hasOpenCheckout(order)) ? "stripe" : "balance";
-  const hints: Record<PaymentMethod, string | undefined> = {
+  const hints: Partial<Record<PaymentMethod, string>> = {
     balance: balance === undefined ? undefined : t.pay.balance(money(balance)),
     stripe: t.pay.byStripe,
   };

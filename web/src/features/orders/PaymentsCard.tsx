@@ -11,7 +11,7 @@ export function PaymentsCard({ payments }: { payments: OrderPayment[] }) {
       <Facts
         facts={payments.map((payment) => [
           `${moment(payment.time)} · ${t.pay.methods[payment.method]}`,
-          `${money(payment.amount)} · ${outcomeOf(payment)}`,
+          [money(payment.amount), outcomeOf(payment), payment.reference].filter(Boolean).join(" · "),
         ])}
       />
     </Card>

@@ -30,6 +30,7 @@ export function AccountPage({ shopId }: { shopId: number }) {
                 <p className="muted">{period.from ? t.books.changes : t.books.addsUp}</p>
               </Card>
               <Methods methods={account.methods} />
+              <Elsewhere elsewhere={account.elsewhere} />
             </Stack>
             <Stack>
               <PayoutsCard shopId={shopId} account={account} isAdmin={isAdmin} />
@@ -58,5 +59,15 @@ function Methods({ methods }: Pick<Account, "methods">) {
         </Card>
       ))}
     </Columns>
+  );
+}
+
+function Elsewhere({ elsewhere }: Pick<Account, "elsewhere">) {
+  if (PLACES.every((place) => elsewhere[place] === 0)) return null;
+  return (
+    <Card title={t.books.methods.elsewhere}>
+      <Facts facts={PLACES.map((place) => [t.books.places[place], money(elsewhere[place])])} />
+      <p className="muted">{t.books.elsewhereNote}</p>
+    </Card>
   );
 }

@@ -37,6 +37,7 @@ export function AllAccounts() {
 
 function ShopLine({ shop }: { shop: ShopAccount }) {
   const sums = (["held", "commission", "earned"] as const).map((sum) => [t.books.places[sum], money(shop[sum])]);
+  if (shop.elsewhere.paid > 0) sums.push([t.books.methods.elsewhere, money(shop.elsewhere.paid)]);
   return (
     <li>
       <Media end={<strong>{money(shop.due)}</strong>}>

@@ -28,7 +28,7 @@ export function EntriesCard({ shopId, period }: { shopId: number; period: Period
 }
 
 function EntryLine({ entry }: { entry: AccountEntry }) {
-  const { movement, title, time, orderId, method, paymentIntent, refundId } = entry;
+  const { movement, title, time, orderId, method, paymentIntent, refundId, reference } = entry;
   const changes = PLACES.filter((place) => entry[place] !== 0).map(
     (place) => `${t.books.places[place]}\u00a0${entry[place] > 0 ? "+" : ""}${money(entry[place])}`,
   );
@@ -40,7 +40,9 @@ function EntryLine({ entry }: { entry: AccountEntry }) {
         </strong>
         <p>{changes.join(" · ")}</p>
         <p className="muted">
-          {[moment(time), orderId, t.books.methods[method], refundId ?? paymentIntent].filter(Boolean).join(" · ")}
+          {[moment(time), orderId, t.books.methods[method], refundId ?? paymentIntent ?? reference]
+            .filter(Boolean)
+            .join(" · ")}
         </p>
       </Stack>
     </li>

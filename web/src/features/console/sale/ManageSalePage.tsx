@@ -69,6 +69,7 @@ function Lead({ offer }: { offer: Voucher }) {
       <span>
         {money(offer.payValue)}
         {sale && ` · ${moment(sale.beginTime)} – ${moment(sale.endTime)}`}
+        {offer.sku && ` · ${t.saleForm.sku} ${offer.sku}`}
       </span>
       {offer.listed ? (
         <Link href={sale ? `/sale/${sale.id}` : `/shops/${offer.shopId}`} className="link">

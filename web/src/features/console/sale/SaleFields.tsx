@@ -9,6 +9,7 @@ import type { Typed } from "@/ui/Form";
 import { Columns } from "@/ui/layout";
 import { PicturePicker } from "@/ui/PicturePicker";
 import { PriceFields, readPrices } from "../MoneyInput";
+import { SkuInput } from "../SkuInput";
 import { readValidity, ValidityFields } from "../ValidityFields";
 
 const HOUR_MS = 3_600_000;
@@ -28,6 +29,7 @@ export function readSale(typed: Typed, sale?: Sale): Omit<NewSale, "shopId"> {
     subTitle: typed("subTitle"),
     description: typed("description"),
     rules: typed("rules"),
+    sku: typed("sku"),
     images: typed("images"),
     ...prices,
     stock: Number(typed("stock")),
@@ -106,6 +108,7 @@ function OfferFields({ sale }: { sale?: Sale }) {
       <PicturePicker name="images" label={t.pictures.title} most={9} defaultValue={sale?.images} />
       <TextArea name="description" label={t.saleForm.description} defaultValue={sale?.description} maxLength={5000} />
       <TextArea name="rules" label={t.saleForm.rules} rows={2} defaultValue={sale?.rules} maxLength={1024} />
+      <SkuInput sku={sale?.sku} />
     </>
   );
 }

@@ -21,6 +21,7 @@ export function StatementView({ offer }: { offer: Voucher }) {
         <>
           <Outcome statement={statement} />
           <Takings statement={statement} />
+          <TakingsElsewhere statement={statement} />
           <Columns>
             <Units statement={statement} hasStock={isSale(offer)} />
             <Checks statement={statement} />
@@ -42,6 +43,16 @@ function Takings({ statement }: { statement: Statement }) {
   return (
     <Card title={t.statement.money}>
       <Facts as="sums" facts={sums.map((sum) => [t.statement.sums[sum], money(statement.money[sum])])} />
+    </Card>
+  );
+}
+
+function TakingsElsewhere({ statement: { elsewhere } }: { statement: Statement }) {
+  if (elsewhere.paid === 0) return null;
+  const sums = ["paid", "refunded", "owed", "kept"] as const;
+  return (
+    <Card title={t.books.methods.elsewhere}>
+      <Facts as="sums" facts={sums.map((sum) => [t.statement.sums[sum], money(elsewhere[sum])])} />
     </Card>
   );
 }

@@ -9,6 +9,7 @@ import type { Typed } from "@/ui/Form";
 import { PriceFields, readPrices } from "../MoneyInput";
 import { readValidity, ValidityFields } from "../ValidityFields";
 import { ReasonInput, whyIn } from "../ReasonInput";
+import { SkuInput } from "../SkuInput";
 
 export function NewVoucherButton({ shopId }: { shopId: number }) {
   const create = (typed: Typed, operationId: string) =>
@@ -62,8 +63,8 @@ export function ListingButton({ voucher: { id, listed, calledOff, blockedBy } }:
   );
 }
 
-function readVoucher(typed: Typed): Pick<Voucher, "title" | "rules" | "payValue" | "actualValue"> {
-  return { title: typed("title"), rules: typed("rules"), ...readPrices(typed) };
+function readVoucher(typed: Typed): Pick<Voucher, "title" | "rules" | "sku" | "payValue" | "actualValue"> {
+  return { title: typed("title"), rules: typed("rules"), sku: typed("sku"), ...readPrices(typed) };
 }
 
 function VoucherFields({ voucher }: { voucher?: Voucher }) {
@@ -73,6 +74,7 @@ function VoucherFields({ voucher }: { voucher?: Voucher }) {
       <PriceFields offer={voucher} />
       <ValidityFields validity={voucher} />
       <TextArea name="rules" label={t.saleForm.rules} defaultValue={voucher?.rules} maxLength={1024} />
+      <SkuInput sku={voucher?.sku} />
     </>
   );
 }

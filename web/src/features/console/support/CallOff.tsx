@@ -58,12 +58,12 @@ function Progress({ reason, time, finished, unpaid, paid, refunding, cancelled, 
       <Notice tone={finished && refunding === 0 ? "good" : "warn"}>
         {t.callOff.stage[stageOf(finished, refunding)]}
       </Notice>
-      {finished && paid > 0 && <Notice tone="warn">{t.callOff.paidElsewhere}</Notice>}
+      {finished && paid > 0 && <Notice tone="warn">{t.callOff.imported}</Notice>}
     </>
   );
 }
 
 function stageOf(finished: boolean, refunding: number): keyof typeof t.callOff.stage {
   if (!finished) return "working";
-  return refunding > 0 ? "atStripe" : "done";
+  return refunding > 0 ? "waiting" : "done";
 }

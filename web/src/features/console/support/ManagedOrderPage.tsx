@@ -59,6 +59,7 @@ function Details({ order }: { order: ManagedOrder }) {
           [t.support.buyer, order.nickName],
           [t.common.shop, order.shopName],
           [order.inSale ? t.support.sale : t.support.voucher, offer],
+          [t.saleForm.sku, order.sku],
           [t.support.payBy, order.status === "unpaid" && payDeadline ? moment(payDeadline) : undefined],
           [t.order.deliverTo, address && `${address.name}, ${address.phone}, ${address.line}`],
           [t.order.tracking, order.tracking],

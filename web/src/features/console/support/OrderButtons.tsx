@@ -1,8 +1,9 @@
-import { Ban, Pencil, Truck, Undo2 } from "lucide-react";
+import { Ban, Check, Pencil, Truck, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { api, call } from "@/api/client";
 import type { ManagedOrder } from "@/api/types";
 import { AddressButton } from "@/features/orders/address";
+import { paymentElsewhere } from "@/features/orders/status";
 import { t } from "@/i18n/console";
 import { money } from "@/i18n/format";
 import { Button } from "@/ui/Button";
@@ -21,6 +22,7 @@ export function OrderButtons({ order }: Props) {
   const { id, status, kind } = order;
   const isPaidFor = status === "paid" || status === "redeemed" || status === "shipped";
   if (status === "unpaid") return <CancelButton order={order} />;
+  if (status === "refunding") return <OwedByStore order={order} />;
   if (!isPaidFor) return null;
   return (
     <Row>
@@ -48,7 +50,27 @@ function CancelButton({ order: { id } }: Props) {
   );
 }
 
-function RefundButton({ order: { id, status, price, nickName, inSale } }: Props) {
+function OwedByStore({ order }: Props) {
+  const { id, price, nickName } = order;
+  const reference = paymentElsewhere(order)?.reference;
+  if (!reference) return null;
+  const confirm = () => call(api.POST("/merchant/orders/{id}/refunded", { params: { path: { id } } }));
+  return (
+    <>
+      <Notice tone="warn">{t.support.owedElsewhere(money(price), reference)}</Notice>
+      <Row>
+        <DialogButton size="small" icon={Check} label={t.support.confirmRefund} onSubmit={confirm}>
+          <p>{t.support.confirmRefundWarning(money(price), nickName)}</p>
+        </DialogButton>
+      </Row>
+    </>
+  );
+}
+
+function RefundButton({ order }: Props) {
+  const { id, status, price, nickName, inSale } = order;
+  const warning = paymentElsewhere(order) ? t.support.refundElsewhereWarning : t.support.refundWarning;
+
   function refund(typed: Typed) {
     const body = { reason: typed("reason"), seen: status };
     return call(api.POST("/merchant/orders/{id}/refund", { params: { path: { id } }, body }));
@@ -56,7 +78,7 @@ function RefundButton({ order: { id, status, price, nickName, inSale } }: Props)
 
   return (
     <DialogButton size="small" icon={Undo2} label={t.support.refund} onSubmit={refund}>
-      <p>{t.support.refundWarning(money(price), nickName)}</p>
+      <p>{warning(money(price), nickName)}</p>
       {status !== "paid" && (
         <Notice tone="warn">
           {t.support.usedWarning} {inSale && t.support.stockWarning}
