@@ -11,6 +11,7 @@ from .deployment import FIRST_ID
 from .runtime_api import Instance
 
 PURCHASE = sample_event("seckill").read_text()
+ENTRY = sample_event("entry").read_text()
 
 
 class Win(NamedTuple):
@@ -21,6 +22,16 @@ class Win(NamedTuple):
 
 def purchase(sale: int, token: str) -> bytes:
     return PURCHASE.replace(purchase_path(FIRST_ID), purchase_path(sale)).replace("ADMIN_TOKEN", token).encode()
+
+
+def entry(method: str, sale: int, token: str) -> bytes:
+    event = ENTRY.replace('"GET"', f'"{method}"').replace(str(FIRST_ID), str(sale))
+    return event.replace("ADMIN_TOKEN", token).encode()
+
+
+def line_due(sale: int) -> bytes:
+    record = {"messageId": "0", "eventSource": "aws:sqs", "body": json.dumps({"line": sale})}
+    return json.dumps({"Records": [record]}).encode()
 
 
 def batch(wins: Iterable[Win]) -> bytes:

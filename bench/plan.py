@@ -27,10 +27,22 @@ class Sizes:
     batches: int = 400
     sales: tuple[int, ...] = (10_000, 100_000, 1_000_000)
     purchases: int = 3_000
+    draws: tuple[int, ...] = (1_000, 1_000_000)
+    entrants: int = 500
 
 
 QUICK = Sizes(
-    buyers=500, rounds=1, seconds=1, winners=200, starts=1, losers=200, batches=8, sales=(1_000, 5_000), purchases=100
+    buyers=500,
+    rounds=1,
+    seconds=1,
+    winners=200,
+    starts=1,
+    losers=200,
+    batches=8,
+    sales=(1_000, 5_000),
+    purchases=100,
+    draws=(200, 30_000),
+    entrants=50,
 )
 
 

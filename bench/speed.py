@@ -12,7 +12,7 @@ from stack.paths import LOCAL, ROOT
 from stack.ports import Ports
 from stack.services import Services
 
-from . import chart, crowds, functions, growth, report, shards, writer
+from . import chart, crowds, functions, growth, line, report, shards, writer
 from .deployment import Deployment
 from .plan import Plan
 
@@ -21,6 +21,7 @@ PARTS = {
     "lambda": functions.measure,
     "writer": writer.measure,
     "growth": growth.measure,
+    "line": line.measure,
     "shards": shards.measure,
 }
 RESULTS = LOCAL / "bench"

@@ -19,3 +19,9 @@ def cpu_seconds(pid: int) -> float:
 def resident_megabytes(pid: int) -> float:
     pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
     return pages * os.sysconf("SC_PAGESIZE") / MEGABYTE
+
+
+def peak_megabytes(pid: int) -> float:
+    """The most that it has had resident."""
+    kilobytes = Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]
+    return int(kilobytes) * 1024 / MEGABYTE
