@@ -50,6 +50,11 @@ class Loading(unittest.TestCase):
         self.assertEqual((config.data["BackupDays"], config.settings), ("0", {}))
         self.assertEqual(concurrency.reserved_by(config), 400 + 11 * 40)
 
+    def test_the_example_fits_the_default_quota_and_reserves_what_the_manual_says(self):
+        reserved = concurrency.reserved_by(load((ROOT / "infra" / "deploy.example.toml").read_text()))
+        self.assertLessEqual(reserved + concurrency.ALWAYS_UNRESERVED, 1000)
+        self.assertIn(f"It reserves {reserved} of", (ROOT / "docs" / "capacity.md").read_text())
+
     def test_a_secret_setting_is_refused_and_not_repeated(self):
         with self.assertRaisesRegex(StackError, "STRIPE_SECRET_KEY holds a secret.*StripeSecretArn") as refusal:
             load("[settings]\nSTRIPE_SECRET_KEY = 'hunter2'")

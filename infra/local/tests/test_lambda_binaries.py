@@ -44,6 +44,11 @@ class LambdaStack(unittest.TestCase):
         self.assertEqual(stack.api("GET", f"/voucher-order/{first}?wait=3", token=by_sms).data["status"], "unpaid")
         stack.cli("audit", sale, "--json")
 
+    def test_a_rehearsal_can_sell_by_a_draw_and_counts_the_scripts(self):
+        options = ["--buyers=12", "--scripts=3", "--units=4", "--cancel=50", "--walk-away=0", "--draw=5"]
+        report = self.stack.cli("rehearse", *options)
+        self.assertRegex(report, r"Scripts .* of those who took part, with \d+% \([0-3] of 4\) of the units")
+
     def test_the_log_ties_an_order_to_its_request(self):
         order = self.stack.buy(self.stack.new_sale(stock=1), self.stack["admin_token"])["data"]
         log = (self.stack.folder / "logs" / "seckill.log").read_text()
