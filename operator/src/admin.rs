@@ -8,13 +8,11 @@ use accounts::{
     users,
 };
 use anyhow::{Context, Result};
-use futures::{StreamExt, TryStreamExt, stream};
 use platform::App;
 use sqlx::{MySqlConnection, QueryBuilder};
 use types::{ids::UserId, input::Reason};
 
 const BUYERS_PER_INSERT: usize = 1000;
-const SESSIONS_AT_ONCE: usize = 64;
 
 /// Creates the account if it does not exist, so that the first admin can be named before they log in.
 pub async fn grant_admin(app: &App, login: &str, reason: Option<&Reason>) -> Result<UserId> {
@@ -67,9 +65,7 @@ pub async fn new_buyers(app: &App, count: usize) -> Result<Vec<(UserId, Token)>>
     let mut buyers = Vec::with_capacity(count);
     while buyers.len() < count {
         let users = insert_buyers(app, BUYERS_PER_INSERT.min(count - buyers.len())).await?;
-        let sessions =
-            stream::iter(users).map(|user| async move { sessions::open(app, user).await.map(|t| (user, t)) });
-        buyers.extend(sessions.buffered(SESSIONS_AT_ONCE).try_collect::<Vec<_>>().await?);
+        buyers.extend(sessions::open_first(app, &users).await?);
     }
     Ok(buyers)
 }

@@ -127,7 +127,7 @@ pub async fn ban_user(
             act(admin, Action::BanUser, user, Some(&reason)).record(db, app.now()).await?;
         }
         // Before the commit, so that no ban is on record while the sessions live on.
-        sessions::close_all(&app, user, None).await
+        sessions::close_locked(&app, db, user, None).await
     };
     app.db().transaction(ban).await.map(|()| Done)
 }

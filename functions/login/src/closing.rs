@@ -43,7 +43,7 @@ pub async fn close_account(
         password::lock_confirmed(db, &account).await?;
         must_be_idle(db, user, app.now()).await?;
         forget(db, user, app.now()).await?;
-        sessions::close_all(&app, user, None).await
+        sessions::close_locked(&app, db, user, None).await
     };
     app.db().transaction(close).await.map(|()| (cookie.clear(), Done))
 }

@@ -101,11 +101,11 @@ async fn log_in_as(app: &App, user: UserId) -> Result<(UserId, Token)> {
 #[utoipa::path(post, path = "/user/logout", security(("session" = [])), responses((status = OK)))]
 async fn log_out(
     State(app): State<App>,
-    _: Caller,
+    Caller(user): Caller,
     Credential(token): Credential,
     cookie: SessionCookie,
 ) -> Result<(SetCookie, Done)> {
-    sessions::close(&app, token).await.map(|()| (cookie.clear(), Done))
+    sessions::close(&app, user, token).await.map(|()| (cookie.clear(), Done))
 }
 
 /// Who is logged in

@@ -80,7 +80,7 @@ async fn store(app: &App, db: &mut MySqlConnection, user: UserId, login: &Login,
     }
     // Whoever has the old phone or mailbox now may have logged in with it.
     if before.logins().any(|old| old.method() == login.method()) {
-        sessions::close_all(app, user, Some(session)).await?;
+        sessions::close_locked(app, db, user, Some(session)).await?;
     }
     Ok(())
 }
@@ -113,7 +113,7 @@ pub async fn remove_login(
         }
         must_be_confirmed(&app, token).await?;
         write(db, user, method, None).await?;
-        sessions::close_all(&app, user, Some(token)).await.map(|()| Done)
+        sessions::close_locked(&app, db, user, Some(token)).await.map(|()| Done)
     };
     app.db().transaction(remove).await
 }

@@ -96,8 +96,8 @@ fn wrong_old_password() -> Error {
 
 /// The sessions end before the commit, so that the password never changes while they live on.
 async fn replace(app: &App, db: &mut MySqlConnection, user: UserId, hash: &str, keep: Option<Token>) -> Result<()> {
-    sqlx::query("UPDATE users SET password_hash = ? WHERE id = ?").bind(hash).bind(user).execute(db).await?;
-    sessions::close_all(app, user, keep).await
+    sqlx::query("UPDATE users SET password_hash = ? WHERE id = ?").bind(hash).bind(user).execute(&mut *db).await?;
+    sessions::close_locked(app, db, user, keep).await
 }
 
 /// Counter: wrong passwords for a login, whether or not it has an account.

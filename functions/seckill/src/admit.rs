@@ -41,7 +41,7 @@ pub async fn admit(app: &App, token: Token, address: Address, sale: VoucherId, k
     }
     call.arg(limit.rate).arg(sale).arg(kind).arg(OrderId::random_count()).arg(demand::UNSEEN_FOR.as_secs());
     let of_buyer = async {
-        let reply: Vec<u64> = call.invoke_async(&mut app.redis()).await?;
+        let reply: Vec<u64> = sessions::run(app, token, &call).await?.ok_or(Code::Unauthorized)?;
         let [buyer, wait_millis, tried_before, count] = match reply[..] {
             [buyer] => [buyer, 0, 0, 0],
             _ => reply.try_into().map_err(|_| Code::Unauthorized)?,

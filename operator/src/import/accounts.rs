@@ -25,7 +25,7 @@ pub async fn find(db: &mut MySqlConnection) -> Result<Vec<UserId>> {
 /// A session or a queued order names the old id, so the one is ended and the other written.
 pub async fn quieten(app: &App, accounts: &[UserId]) -> Result<()> {
     for &account in accounts {
-        sessions::close_all(app, account, None).await?;
+        sessions::close_all(app, account).await?;
         reservations::store_reserved(app, account).await?;
     }
     Ok(())
@@ -34,7 +34,7 @@ pub async fn quieten(app: &App, accounts: &[UserId]) -> Result<()> {
 /// After the commit: until then, a login still found the old id.
 pub async fn close_late_sessions(app: &App, db: &mut MySqlConnection) -> Result<()> {
     for account in find(db).await? {
-        sessions::close_all(app, account, None).await?;
+        sessions::close_all(app, account).await?;
     }
     Ok(())
 }

@@ -4,19 +4,11 @@
 //! A Redis that is rolled back may bring sessions back. The sweeper ends them again, and until then whatever reads the
 //! user's row anyway refuses them.
 
-use std::time::Duration;
-
-use futures::{TryStreamExt, stream};
 use platform::App;
 use sqlx::MySqlConnection;
 use types::{Code, Result, ids::UserId};
 
 use crate::sessions::{self, Token};
-
-/// Calls that are made together share their round trips to Redis.
-const USERS_AT_ONCE: usize = 256;
-/// For a sweeper that was down, while a session that had come back was kept alive.
-const MARGIN: Duration = Duration::from_hours(24);
 
 /// Locks the user's row, and refuses if the account is barred.
 pub async fn lock_unbarred(db: &mut MySqlConnection, user: UserId) -> Result<()> {
@@ -31,29 +23,5 @@ pub async fn lock_unbarred(db: &mut MySqlConnection, user: UserId) -> Result<()>
 /// Every login ends here. It holds the row's lock, so a ban either comes first and prevents the session, or ends it.
 pub async fn log_in(app: &App, db: &mut MySqlConnection, user: UserId) -> Result<Token> {
     lock_unbarred(db, user).await?;
-    sessions::open(app, user).await
-}
-
-/// The sweeper's chore. Any session from before an older ban has expired.
-pub async fn end_restored_sessions(app: &App) -> Result<()> {
-    let since = app.now() - app.settings().session_lifetime() - MARGIN;
-    // In a new order each time, so that a sweep that runs out of time does not always miss the same.
-    let recent = sqlx::query_scalar(
-        "SELECT id FROM (SELECT id FROM users WHERE banned_at > ? UNION SELECT id FROM users WHERE closed_at > ?) recent
-         ORDER BY RAND()",
-    );
-    let recent: Vec<UserId> = recent.bind(since).bind(since).fetch_all(app.db()).await?;
-    let users = stream::iter(recent.into_iter().map(Ok));
-    users.try_for_each_concurrent(USERS_AT_ONCE, |user| end_sessions(app, user)).await
-}
-
-async fn end_sessions(app: &App, user: UserId) -> Result<()> {
-    if sessions::close_and_count(app, user, None).await? > 0 {
-        // A closed account may have posted with it.
-        let erase_again = sqlx::query(
-            "REPLACE INTO erasures (user_id, closed_at) SELECT id, ? FROM users WHERE id = ? AND closed_at IS NOT NULL",
-        );
-        erase_again.bind(app.now()).bind(user).execute(app.db()).await?;
-    }
-    Ok(())
+    sessions::open_locked(app, db, user).await
 }

@@ -30,6 +30,16 @@ impl UserTag {
     pub fn sessions_key(self, app: &App) -> String {
         self.key(app, "sessions")
     }
+
+    /// String: it exists for some seconds after the user's sessions were read from MySQL.
+    pub fn sessions_complete_key(self, app: &App) -> String {
+        self.key(app, "complete")
+    }
+}
+
+/// String: the time up to which a lane has heard of every session that ended.
+pub fn endings_heard(app: &App, lane: u32) -> String {
+    app.key(format_args!("{{lane:{lane}}}:endings-heard"))
 }
 
 /// Hash: the login code of a phone or mail address, when it was sent, and the wrong tries.

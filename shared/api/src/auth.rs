@@ -65,7 +65,7 @@ impl Presented {
     pub(super) async fn renew_if_unused(self, app: &App) {
         if let Self::Session { token, used } = self
             && !used.load(Ordering::Relaxed)
-            && let Err(error) = sessions::resume(app, token).await
+            && let Err(error) = sessions::renew(app, token).await
         {
             tracing::warn!(%error, "a session was not renewed");
         }
