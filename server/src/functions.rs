@@ -51,6 +51,11 @@ pub const CONSUMERS: &[Consumer] = &[
         handle: |app, event| Box::pin(order_expiry::handle(app, event)),
     },
     Consumer { name: "notifier", queue: Queue::Notices, handle: |app, event| Box::pin(notifier::handle(app, event)) },
+    Consumer {
+        name: "webhook-sender",
+        queue: Queue::Webhooks,
+        handle: |app, event| Box::pin(webhook_sender::handle(app, event)),
+    },
 ];
 
 /// A function that the scheduler triggers.

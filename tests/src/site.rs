@@ -80,6 +80,8 @@ impl Site {
         (settings.expiry_queue_url, settings.expiry_dead_letter_queue_url) = (Some(expiries), Some(dead_expiries));
         let (notices, dead_notices) = create_queue(&bare, "notices").await;
         (settings.notice_queue_url, settings.notice_dead_letter_queue_url) = (Some(notices), Some(dead_notices));
+        let (webhooks, dead_webhooks) = create_queue(&bare, "webhooks").await;
+        (settings.webhook_queue_url, settings.webhook_dead_letter_queue_url) = (Some(webhooks), Some(dead_webhooks));
         bare.db().pool().close().await;
         adjust(&mut settings);
         Self::serve(settings, Arc::default(), database).await
@@ -138,7 +140,7 @@ fn settings(database: &str) -> Settings {
     let fixed = "--redis-cluster=true --database-pool-size=8 --service-timeout-ms=20000 --allowed-countries=CN,US \
                  --buyer-rate=1000000 --buyer-burst=1000000 --address-rate=1000000 --address-burst=1000000 \
                  --writes-per-minute=1000000 --writes-per-address-per-minute=1000000 \
-                 --sms-notice-parts-per-second=1000000";
+                 --webhook-allowed-networks=127.0.0.1 --sms-notice-parts-per-second=1000000";
     let command = Settings::command().no_binary_name(true).mut_args(|flag| flag.env(None));
     let flags = flags.iter().map(String::as_str).chain(fixed.split_whitespace());
     Settings::from_arg_matches(&command.get_matches_from(flags)).unwrap()

@@ -7,6 +7,7 @@ mod demand;
 mod editing;
 mod elsewhere;
 mod export;
+mod feed;
 mod form;
 mod keys;
 mod line;
@@ -18,6 +19,7 @@ mod staff;
 mod stock;
 mod support;
 mod till;
+mod webhooks;
 
 use api::Routes;
 use utoipa_axum::routes;
@@ -54,6 +56,8 @@ pub fn routes() -> Routes {
         .routes(routes!(elsewhere::mark_paid))
         .routes(routes!(elsewhere::confirm_refund))
         .merge(support::routes())
+        .routes(routes!(feed::list_events))
+        .merge(webhooks::routes())
         .routes(routes!(staff::my_shops))
         .routes(routes!(staff::list_staff, staff::appoint_staff))
         .routes(routes!(staff::change_role, staff::dismiss_staff))

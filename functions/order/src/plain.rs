@@ -6,7 +6,10 @@ use accounts::barred;
 use api::{Buyer, Data, Json, Reply};
 use axum::extract::State;
 use platform::{App, db::is_duplicate};
-use sales::{deadlines, orders};
+use sales::{
+    deadlines,
+    orders::{self, Status},
+};
 use serde::Deserialize;
 use sqlx::MySqlConnection;
 use types::{
@@ -88,13 +91,14 @@ impl PlainPurchase {
                AND NOT EXISTS (SELECT * FROM sales WHERE sales.voucher_id = vouchers.id)",
         );
         let insert = insert.bind(id).bind(buyer).bind(now).bind(now + TIME_TO_PAY).bind(&self.operation_id);
-        match insert.bind(self.voucher_id).bind(now).execute(db).await {
+        match insert.bind(self.voucher_id).bind(now).execute(&mut *db).await {
             Ok(done) if done.rows_affected() == 0 => {
                 Err(Code::NotFound.because(text!("代金券不存在、已下架或只能秒杀", "No such plain voucher is on sale")))
             }
             // The order's id clashed. A new attempt has a new one.
             Err(error) if is_duplicate(&error) => Err(Code::Busy.into()),
-            inserted => Ok(inserted.map(drop)?),
+            Err(error) => Err(error.into()),
+            Ok(_) => Ok(orders::record_change(db, self.voucher_id, &[(id, Status::Unpaid)], now).await?),
         }
     }
 }

@@ -28,6 +28,7 @@ pub async fn sweep(app: &App) -> Result<()> {
     let call_offs = async move { payments::call_off::advance_all(app, (deadline - Instant::now()) / 3).await };
     let closings = async move { payments::closed_shops::wind_down_all(app, (deadline - Instant::now()) / 4).await };
     let chores: Vec<(&str, BoxFuture<'_, Result<()>>)> = vec![
+        ("webhooks", events::webhooks::schedule::plan_next_minute(app).boxed()),
         ("dead letters", dead_letters::recover(app).boxed()),
         ("deadlines", deadlines::enforce(app).boxed()),
         ("sales", sales::sweep_all(app).boxed()),
@@ -48,6 +49,8 @@ pub async fn sweep(app: &App) -> Result<()> {
         ("demand", ::sales::demand::store(app).boxed()),
         ("expiries of sessions", accounts::sessions::upkeep::store_expiries(app).boxed()),
         ("earlier sessions", accounts::sessions::upkeep::adopt_earlier(app).boxed()),
+        ("new events", events::number_all(app, app.settings().service_timeout() * 2).boxed()),
+        ("old events", events::delete_old(app, app.settings().service_timeout() * 2).boxed()),
         ("old notices", notices::forget_old(app).boxed()),
         ("memory of Redis", redis_memory::report(app).boxed()),
         ("id filters", id_filter::rebuild(app).boxed()),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from . import loopback
 
 BUCKET = "stampede-pictures"
-QUEUES = {"ORDER": "orders", "EXPIRY": "expiries", "NOTICE": "notices"}
+QUEUES = {"ORDER": "orders", "EXPIRY": "expiries", "NOTICE": "notices", "WEBHOOK": "webhooks"}
 
 
 class Retries(NamedTuple):

@@ -26,6 +26,7 @@ def chosen(cli: Path, options: Options) -> dict[str, str]:
     defaults = {
         "ALLOWED_COUNTRIES": "CN,HK,MO,TW,SG,JP,US,GB",
         "MAIL_FROM": "stampede@example.com",
+        "WEBHOOK_ALLOWED_NETWORKS": "127.0.0.0/8,::1",
         # Here one process does the work of all the instances of a function, or of all the functions.
         "DATABASE_POOL_SIZE": "32" if options.mode == "single" else "8",
     }

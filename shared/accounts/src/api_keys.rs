@@ -5,7 +5,7 @@
 use std::{fmt, str::FromStr, time::Duration};
 
 use futures::future::BoxFuture;
-use platform::{App, limits};
+use platform::{App, db::Db, limits};
 use sha2::{Digest, Sha256};
 use types::{
     Code, Error, Result,
@@ -82,6 +82,24 @@ impl ApiKey {
     }
 }
 
+macro_rules! select_key {
+    ($which:literal) => {
+        concat!(
+            "SELECT api_keys.id, made_by, api_keys.shop_id, read_only, last_used_at, is_admin AS maker_is_admin,
+                    banned_at IS NOT NULL AS maker_is_banned, role AS maker_role
+             FROM api_keys JOIN users ON users.id = made_by
+               LEFT JOIN shop_staff ON user_id = made_by AND shop_staff.shop_id = api_keys.shop_id
+             WHERE revoked_at IS NULL AND ",
+            $which
+        )
+    };
+}
+
+/// `None` for a key that is revoked, and for a person.
+pub async fn find(db: &Db, id: UserId) -> Result<Option<ApiKey>> {
+    Ok(sqlx::query_as(select_key!("api_keys.id = ?")).bind(id).fetch_optional(db).await?)
+}
+
 /// Takes a token from one of the key's buckets before it asks MySQL, and refuses a key that is unknown or revoked.
 pub fn admit(app: &App, secret: Secret, limit: Limit) -> BoxFuture<'_, Result<ApiKey>> {
     Box::pin(async move {
@@ -91,13 +109,7 @@ pub fn admit(app: &App, secret: Secret, limit: Limit) -> BoxFuture<'_, Result<Ap
         let digest = secret.digest();
         let bucket = app.key(format_args!("api-key:{}:{}", hex::encode(&digest[..16]), limit.bucket));
         limits::take_token(app, &bucket, limit.rate).await?;
-        let find = sqlx::query_as(
-            "SELECT api_keys.id, made_by, api_keys.shop_id, read_only, last_used_at, is_admin AS maker_is_admin,
-                    banned_at IS NOT NULL AS maker_is_banned, role AS maker_role
-             FROM api_keys JOIN users ON users.id = made_by
-               LEFT JOIN shop_staff ON user_id = made_by AND shop_staff.shop_id = api_keys.shop_id
-             WHERE digest = ? AND revoked_at IS NULL",
-        );
+        let find = sqlx::query_as(select_key!("digest = ?"));
         let key: ApiKey = find.bind(&digest).fetch_optional(app.db()).await?.ok_or_else(unknown)?;
         if key.last_used_at.is_none_or(|used| used + NOTE_USE_AFTER <= app.now()) {
             let note = sqlx::query("UPDATE api_keys SET last_used_at = ? WHERE id = ?");

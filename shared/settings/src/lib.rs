@@ -102,6 +102,18 @@ pub struct Settings {
     #[arg(long, env)]
     pub notice_dead_letter_queue_url: Option<String>,
 
+    /// The queue that wakes `webhook-sender`
+    #[arg(long, env)]
+    pub webhook_queue_url: Option<String>,
+
+    /// The dead-letter queue of the webhook queue
+    #[arg(long, env)]
+    pub webhook_dead_letter_queue_url: Option<String>,
+
+    /// Addresses or networks that webhooks may go to although they are not public, by HTTP too, such as 10.1.0.0/16. The owner of any shop can send requests there
+    #[arg(long, env, value_delimiter = ',', value_parser = network)]
+    pub webhook_allowed_networks: Vec<IpNet>,
+
     /// The CloudWatch namespace of the metrics. Without it, none is written
     #[arg(long, env)]
     pub metrics_namespace: Option<String>,

@@ -19,6 +19,8 @@ impl Settings {
             &self.expiry_dead_letter_queue_url,
             &self.notice_queue_url,
             &self.notice_dead_letter_queue_url,
+            &self.webhook_queue_url,
+            &self.webhook_dead_letter_queue_url,
         ];
         self.picture_dir.is_some() && addresses.into_iter().all(Option::is_none)
     }

@@ -104,6 +104,10 @@ codes! {
     MoreThanDue = OK, "超过了应付该店的金额", "That is more than is due to the shop";
     BadSignature = FORBIDDEN, "签名无效", "The signature is not valid";
 
+    // Events and webhooks
+    CursorExpired = OK, "该游标之后的部分事件已超过 30 天，已被删除。请先核对订单，再从头读取", "Some events after that cursor were over 30 days old, and are gone. Check your orders, and then read from the start";
+    TooManyWebhooks = OK, "最多只能有 5 个 Webhook，请先删除一个", "There can be 5 webhooks at most. Delete one first";
+
     // Running a sale
     AlreadyStarted = OK, "活动已开始，不能再修改", "A sale that has begun cannot be edited";
     LastOwner = OK, "店铺至少要有一位店主，请先任命另一位", "The shop would have no owner. Appoint another first";

@@ -41,6 +41,7 @@ macro_rules! row_ids {
 
 row_ids!(UserId, ShopId, ShopTypeId, VoucherId, BlogId, CommentId, ActId);
 row_ids!(EntryId, PayoutId, ReportId);
+row_ids!(EventCursor, WebhookId, DeliveryId);
 
 /// 63 bits, and a string in JSON, since JavaScript would round it.
 ///

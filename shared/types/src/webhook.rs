@@ -23,14 +23,23 @@ impl FromStr for SigningKey {
 }
 
 impl SigningKey {
-    /// The headers of a request with this body.
-    pub fn headers(&self, id: &str, time: Time, body: &str) -> [(&'static str, String); 3] {
-        let seconds = time.millis() / 1000;
+    fn sign(&self, content: &str) -> String {
         let mut mac = Hmac::<Sha256>::new_from_slice(&self.0).expect("HMAC takes a key of any length");
-        mac.update(format!("{id}.{seconds}.{body}").as_bytes());
-        let signature = format!("v1,{}", BASE64_STANDARD.encode(mac.finalize().into_bytes()));
-        [("webhook-id", id.to_owned()), ("webhook-timestamp", seconds.to_string()), ("webhook-signature", signature)]
+        mac.update(content.as_bytes());
+        format!("v1,{}", BASE64_STANDARD.encode(mac.finalize().into_bytes()))
     }
+}
+
+pub fn new_secret() -> String {
+    format!("whsec_{}", BASE64_STANDARD.encode(rand::random::<[u8; 32]>()))
+}
+
+/// The headers of a request with this body. A receiver that has any one of the keys accepts it.
+pub fn headers(keys: &[SigningKey], id: &str, time: Time, body: &str) -> [(&'static str, String); 3] {
+    let seconds = time.millis() / 1000;
+    let content = format!("{id}.{seconds}.{body}");
+    let signatures = keys.iter().map(|key| key.sign(&content)).collect::<Vec<_>>().join(" ");
+    [("webhook-id", id.to_owned()), ("webhook-timestamp", seconds.to_string()), ("webhook-signature", signatures)]
 }
 
 #[cfg(test)]
@@ -41,7 +50,7 @@ mod tests {
     fn the_standards_own_example_gives_its_signature() {
         let key: SigningKey = concat!("whsec_", "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw").parse().unwrap();
         let time = Time::from_millis(1_614_265_330_000);
-        let [.., (_, signature)] = key.headers("msg_p5jXN8AQM9LWM0D4loKWxJek", time, r#"{"test": 2432232314}"#);
+        let [.., (_, signature)] = headers(&[key], "msg_p5jXN8AQM9LWM0D4loKWxJek", time, r#"{"test": 2432232314}"#);
         assert_eq!(signature, "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
     }
 }

@@ -114,6 +114,13 @@ impl Scene {
                 let comment = json!({"blogId": buyer.publish(*shop).await, "content": "同意"});
                 buyer.post("/blog-comments", comment).await.data()
             }
+            "receiver" => json!(self.receiver().await),
+            "webhook" => self.webhook().await,
+            "delivery" => {
+                let webhook = self.webhook().await;
+                let test = site.admin().await.post(&format!("/merchant/webhooks/{webhook}/test"), Value::Null).await;
+                json!(format!("{webhook} {}", test.data()))
+            }
             "form" => site.sale_form(*shop),
             "voucher" => {
                 let voucher = json!({"shopId": shop, "title": "券", "payValue": 1, "actualValue": 2});
@@ -128,6 +135,17 @@ impl Scene {
             "code" => buyer.order(self.paid_order(&buyer, "voucher").await).await["redeemCode"].take(),
             _ => panic!("the table names ${name}, which the scene cannot make"),
         }
+    }
+
+    /// A URL for which the shop has room. Nothing is sent there, since the sender does not run.
+    async fn receiver(&self) -> String {
+        sqlx::query("DELETE FROM webhooks").execute(self.site.app.db()).await.unwrap();
+        self.site.url.clone()
+    }
+
+    async fn webhook(&self) -> Value {
+        let form = json!({"url": self.receiver().await, "shopId": self.shop});
+        self.site.admin().await.post("/merchant/webhooks", form).await.data()["id"].take()
     }
 
     async fn sale(&self, changes: Value) -> VoucherId {

@@ -61,6 +61,11 @@ pub enum Action {
     CreateKey,
     RevokeKey,
 
+    // Webhooks.
+    AddWebhook,
+    RollWebhookSecret,
+    DeleteWebhook,
+
     // What people publish.
     RemoveReview,
     RemoveComment,

@@ -3,7 +3,7 @@
 use platform::{App, settings::required};
 use reqwest::StatusCode;
 use serde_json::json;
-use types::phone::Phone;
+use types::{phone::Phone, webhook};
 use uuid::Uuid;
 
 use super::http;
@@ -24,7 +24,7 @@ pub async fn send(app: &App, to: &Phone, message: &Message, text: &str) -> Resul
         "values": message.values,
     });
     let body = json!({"type": "sms.send", "timestamp": now, "data": data}).to_string();
-    let mut headers = Vec::from(key.headers(&format!("msg_{}", Uuid::new_v4().simple()), now, &body));
+    let mut headers = Vec::from(webhook::headers(&[key], &format!("msg_{}", Uuid::new_v4().simple()), now, &body));
     headers.push(("content-type", "application/json".to_owned()));
     match http::post(app, HOOK, url.clone(), headers, body).await?.status() {
         status if status.is_success() => Ok(()),

@@ -31,6 +31,8 @@ pub enum Queue {
     DeadExpiries,
     Notices,
     DeadNotices,
+    Webhooks,
+    DeadWebhooks,
 }
 
 /// A message that was received. It comes again unless it is deleted.
@@ -58,7 +60,8 @@ impl Queue {
             Self::Orders => Some(Self::DeadOrders),
             Self::Expiries => Some(Self::DeadExpiries),
             Self::Notices => Some(Self::DeadNotices),
-            Self::DeadOrders | Self::DeadExpiries | Self::DeadNotices => None,
+            Self::Webhooks => Some(Self::DeadWebhooks),
+            Self::DeadOrders | Self::DeadExpiries | Self::DeadNotices | Self::DeadWebhooks => None,
         }
     }
 

@@ -27,6 +27,8 @@ impl Queue {
             Self::DeadExpiries => required(&settings.expiry_dead_letter_queue_url, "EXPIRY_DEAD_LETTER_QUEUE_URL")?,
             Self::DeadNotices => required(&settings.notice_dead_letter_queue_url, "NOTICE_DEAD_LETTER_QUEUE_URL")?,
             Self::Notices => required(&settings.notice_queue_url, "NOTICE_QUEUE_URL")?,
+            Self::Webhooks => required(&settings.webhook_queue_url, "WEBHOOK_QUEUE_URL")?,
+            Self::DeadWebhooks => required(&settings.webhook_dead_letter_queue_url, "WEBHOOK_DEAD_LETTER_QUEUE_URL")?,
         })
     }
 }

@@ -15,7 +15,7 @@ use types::{
 
 use super::{bans::Bans, stops::Stops};
 use crate::{
-    orders::{OrderState, Reservation, Status, terms::TermsInTime},
+    orders::{OrderState, Reservation, Status, record_change, terms::TermsInTime},
     sale::{Sale, SoldBy},
 };
 
@@ -137,6 +137,7 @@ async fn insert(
     if new.is_empty() {
         return Ok(());
     }
+    let changed: Vec<_> = new.iter().map(|row| (row.order.id, row.order.status)).collect();
     let mut insert = QueryBuilder::new(
         "INSERT INTO orders (id, user_id, voucher_id, in_sale, status, price, made_on_terms, made_at_commission, created_at,
                              pay_deadline) ",
@@ -146,5 +147,6 @@ async fn insert(
         values.push_bind(sale.pay_value).push_bind(terms.number_for(order.id)).push_bind(sale.commission_basis_points);
         values.push_bind(now).push_bind(pay_deadline);
     });
-    insert.build().execute(db).await.map(drop)
+    insert.build().execute(&mut *db).await?;
+    record_change(db, sale.id, &changed, now).await
 }

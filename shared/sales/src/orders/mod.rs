@@ -1,6 +1,7 @@
 //! Orders, and the steps that leave their unit where it is. Only the inventory grants or ends the order of a sale.
 
 mod cause;
+mod changes;
 mod delivery;
 mod history;
 mod ids;
@@ -13,6 +14,7 @@ mod validity;
 
 pub use self::{
     cause::{Cause, CauseKind},
+    changes::record_change,
     delivery::{AddressChange, DeliveryAddress, Shipping},
     history::{OrderEvent, history},
     ids::{counter_key, new_id},

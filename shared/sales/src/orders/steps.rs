@@ -10,6 +10,7 @@ use types::{
 
 use super::{
     cause::{Cause, CauseKind},
+    changes::record_change,
     order::{Order, OrderState, for_log},
     status::Status,
 };
@@ -68,7 +69,7 @@ pub(crate) struct Transition<'a> {
 }
 
 impl Transition<'_> {
-    /// Moves those orders of a voucher that are in the first status, records it in their history, and returns them.
+    /// Moves those orders of a voucher that are in the first status, records it in their history and for the feed, and returns them.
     /// Of two transitions that race from one status, exactly one finds the order there.
     pub async fn apply(
         self,
@@ -96,7 +97,9 @@ impl Transition<'_> {
             values.push_bind(order.id).push_bind(to).push_bind(now).push_bind(by);
             values.push_bind(cause.map(CauseKind::from)).push_bind(cause.and_then(Cause::reason));
         });
-        history.build().execute(db).await?;
+        history.build().execute(&mut *db).await?;
+        let changed: Vec<_> = ready.iter().map(|order| (order.id, to)).collect();
+        record_change(db, voucher, &changed, now).await?;
         Ok(ready.into_iter().map(|order| OrderState { status: to, ..order }).collect())
     }
 }
