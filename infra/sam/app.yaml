@@ -151,6 +151,8 @@ Globals:
         EXPIRY_DEAD_LETTER_QUEUE_URL: !Ref ExpiryDeadLetters
         NOTICE_QUEUE_URL: !Ref NoticeQueue
         NOTICE_DEAD_LETTER_QUEUE_URL: !Ref NoticeDeadLetters
+        WEBHOOK_QUEUE_URL: !Ref WebhookQueue
+        WEBHOOK_DEAD_LETTER_QUEUE_URL: !Ref WebhookDeadLetters
         PICTURE_BUCKET: !Ref PictureBucket
         SITE_URL: !If [HasDomain, !Sub "https://${DomainName}", !Sub "https://${Distribution.DomainName}"]
         ORIGIN_SECRET: !Sub "{{resolve:secretsmanager:${OriginSecret}:SecretString:::}}"
@@ -216,6 +218,13 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt NoticeQueue.Arn}
+  WakeWebhookSender:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt WebhookQueue.Arn}
   CountOrders:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -487,6 +496,7 @@ Resources:
         - !Ref UseCache
         - !Ref SendExpiries
         - !Ref SendNotices
+        - !Ref WakeWebhookSender
         - !Ref CountOrders
         - !If [HasStripe, !Ref UseStripe, !Ref AWS::NoValue]
   MerchantIntegration:
@@ -916,6 +926,38 @@ Resources:
       FunctionResponseTypes: [ReportBatchItemFailures]
       ScalingConfig: {MaximumConcurrency: !Ref QueueConcurrency}
 
+  WebhookQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 180
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt WebhookDeadLetters.Arn, maxReceiveCount: 5}
+  WebhookDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties: {SqsManagedSseEnabled: true, MessageRetentionPeriod: 1209600}
+  # It reaches receivers only if the subnets have a way to the internet, such as data.yaml's Nat. It sends no message
+  # itself, so Lambda sees no recursive loop.
+  WebhookSenderFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Properties:
+      CodeUri: ../../target/lambda/webhook-sender
+      Timeout: 30
+      Policies:
+        - !Ref UseDatabase
+        - Statement:
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt WebhookQueue.Arn
+  WebhookTrigger:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      EventSourceArn: !GetAtt WebhookQueue.Arn
+      FunctionName: !Ref WebhookSenderFunction
+      BatchSize: 10
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      ScalingConfig: {MaximumConcurrency: !Ref QueueConcurrency}
+
   # ---------------------------------------------------------------- The sweeper, and the operator's command
 
   SweeperFunction:
@@ -930,6 +972,7 @@ Resources:
         - !Ref SendOrders
         - !Ref SendExpiries
         - !Ref SendNotices
+        - !Ref WakeWebhookSender
         - !Ref CountOrders
         - !Ref DeletePictures
         - !If [HasStripe, !Ref UseStripe, !Ref AWS::NoValue]
@@ -963,6 +1006,7 @@ Resources:
         - !Ref SendOrders
         - !Ref SendExpiries
         - !Ref SendNotices
+        - !Ref WakeWebhookSender
         - !Ref CountOrders
         - !Ref KeepPictures
         - !If [HasStripe, !Ref UseStripe, !Ref AWS::NoValue]
@@ -970,12 +1014,16 @@ Resources:
         - Statement:
             - Effect: Allow
               Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
-              Resource: [!GetAtt OrderDeadLetters.Arn, !GetAtt ExpiryDeadLetters.Arn, !GetAtt NoticeDeadLetters.Arn]
+              Resource:
+                - !GetAtt OrderDeadLetters.Arn
+                - !GetAtt ExpiryDeadLetters.Arn
+                - !GetAtt NoticeDeadLetters.Arn
+                - !GetAtt WebhookDeadLetters.Arn
             - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${PictureBucket.Arn}/operator/*"}
             # The rest is for `stampede doctor`.
             - Effect: Allow
               Action: sqs:GetQueueAttributes
-              Resource: [!GetAtt ExpiryQueue.Arn, !GetAtt NoticeQueue.Arn]
+              Resource: [!GetAtt ExpiryQueue.Arn, !GetAtt NoticeQueue.Arn, !GetAtt WebhookQueue.Arn]
             - Effect: Allow
               Action:
                 - ses:GetAccount
@@ -1023,6 +1071,7 @@ Resources:
                   - !GetAtt OrderWriterFunction.Arn
                   - !GetAtt OrderExpiryFunction.Arn
                   - !GetAtt NotifierFunction.Arn
+                  - !GetAtt WebhookSenderFunction.Arn
                   - !GetAtt OperatorFunction.Arn
   KeepCodeActive:
     Type: AWS::Scheduler::Schedule
@@ -1184,6 +1233,15 @@ Resources:
       FlexibleTimeWindow: {Mode: FLEXIBLE, MaximumWindowInMinutes: 60}
       Target:
         Arn: !GetAtt NotifierFunction.Arn
+        RoleArn: !GetAtt KeepActiveRole.Arn
+        Input: !FindInMap [EmptyEvents, Queue, Json]
+  KeepWebhookSenderActive:
+    Type: AWS::Scheduler::Schedule
+    Properties:
+      ScheduleExpression: rate(1 day)
+      FlexibleTimeWindow: {Mode: FLEXIBLE, MaximumWindowInMinutes: 60}
+      Target:
+        Arn: !GetAtt WebhookSenderFunction.Arn
         RoleArn: !GetAtt KeepActiveRole.Arn
         Input: !FindInMap [EmptyEvents, Queue, Json]
   KeepOperatorActive:
@@ -1561,6 +1619,20 @@ Resources:
       Threshold: 0
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
+  WebhookDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Messages of the webhook queue failed five times. See docs/runbook.md.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt WebhookDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
   OrderQueueAgeAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -1596,6 +1668,20 @@ Resources:
       Namespace: AWS/SQS
       MetricName: ApproximateAgeOfOldestMessage
       Dimensions: [{Name: QueueName, Value: !GetAtt NoticeQueue.QueueName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 600
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+  WebhookQueueAgeAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The webhook queue is behind. See docs/runbook.md.
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{Name: QueueName, Value: !GetAtt WebhookQueue.QueueName}]
       Statistic: Maximum
       Period: 60
       EvaluationPeriods: 2
@@ -1691,6 +1777,20 @@ Resources:
       Namespace: AWS/Lambda
       MetricName: Errors
       Dimensions: [{Name: FunctionName, Value: !Ref NotifierFunction}]
+      Statistic: Sum
+      Period: 60
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+  WebhookSenderErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The webhook-sender function is failing. See docs/runbook.md.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref WebhookSenderFunction}]
       Statistic: Sum
       Period: 60
       EvaluationPeriods: 2
@@ -1839,7 +1939,8 @@ Resources:
             "title": "Dead letters", "region": "${AWS::Region}", "period": 60, "stat": "Maximum", "metrics": [
               ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${OrderDeadLetters.QueueName}"],
               ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${ExpiryDeadLetters.QueueName}"],
-              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${NoticeDeadLetters.QueueName}"]]}},
+              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${NoticeDeadLetters.QueueName}"],
+              ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${WebhookDeadLetters.QueueName}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Requests", "region": "${AWS::Region}", "period": 60, "stat": "Sum", "metrics": [
               ["AWS/ApiGateway", "Count", "ApiId", "${Api}"],

@@ -33,6 +33,7 @@ NEEDS = {
     r"seckill::|outbox::resend_outbox": ("sqs:SendMessage", "OrderQueue"),
     r"sales::deadlines::schedule": ("sqs:SendMessage", "ExpiryQueue"),
     r"sales::deadlines::schedule|sales::notices::send| notifier::": ("sqs:SendMessage", "NoticeQueue"),
+    r"events::webhooks::schedule::": ("sqs:SendMessage", "WebhookQueue"),
     r"platform::queue::Queue::backlog": ("sqs:GetQueueAttributes", "OrderDeadLetters"),
     r"sweeper::dead_letters::": ("sqs:ReceiveMessage", "OrderDeadLetters"),
     r"::PublishFluentBuilder::send": ("sns:Publish", ""),

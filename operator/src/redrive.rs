@@ -26,6 +26,7 @@ pub enum Source {
     Orders,
     Expiries,
     Notices,
+    Webhooks,
 }
 
 impl Source {
@@ -35,6 +36,7 @@ impl Source {
             Self::Orders => (Queue::Orders, Queue::DeadOrders),
             Self::Expiries => (Queue::Expiries, Queue::DeadExpiries),
             Self::Notices => (Queue::Notices, Queue::DeadNotices),
+            Self::Webhooks => (Queue::Webhooks, Queue::DeadWebhooks),
         }
     }
 }
@@ -42,6 +44,13 @@ impl Source {
 pub async fn run(app: &App, args: Args) -> Result<()> {
     let sources = if args.queues.is_empty() { Source::value_variants() } else { &args.queues };
     for &source in sources {
+        // A site that has no webhooks need not have their queue.
+        if args.queues.is_empty()
+            && matches!(source, Source::Webhooks)
+            && Queue::DeadWebhooks.ensure_configured(app).is_err()
+        {
+            continue;
+        }
         if args.dry_run {
             println!("{source:?}: about {} dead letters", source.queues().1.backlog(app).await?);
         } else {

@@ -51,7 +51,7 @@ const specs = {
     routes: ["/voucher/list/{shopId}", "/sales", "/sales/{id}", "/sales/{id}/{proxy+}", "/s", "/s/{proxy+}"],
   },
   merchant: {
-    may: [...moveOrders, "countOrders", "useStripe"],
+    may: [...moveOrders, "wakeWebhookSender", "countOrders", "useStripe"],
     routes: ["/merchant/{proxy+}", "/voucher", "/voucher/{proxy+}"],
     concurrency: "merchantConcurrency",
   },
@@ -93,8 +93,19 @@ const specs = {
     seconds: CONSUMER_SECONDS,
   },
   notifier: { may: [...data, "sendNotices", ...sendMessages], consumes: "Notice", seconds: CONSUMER_SECONDS },
+  // It reaches receivers only if the subnets have a way to the internet. It sends no message itself, so it does not recurse.
+  "webhook-sender": { may: ["useDatabase"], consumes: "Webhook", seconds: CONSUMER_SECONDS },
   sweeper: {
-    may: [...moveOrders, "sendOrders", "countOrders", "takeDeadOrders", "listUploads", "deletePictures", "useStripe"],
+    may: [
+      ...moveOrders,
+      "sendOrders",
+      "wakeWebhookSender",
+      "countOrders",
+      "takeDeadOrders",
+      "listUploads",
+      "deletePictures",
+      "useStripe",
+    ],
     seconds: 55,
   },
   // `stampede` itself, for `make remote`. It has no trigger.
@@ -102,6 +113,7 @@ const specs = {
     may: [
       ...moveOrders,
       "sendOrders",
+      "wakeWebhookSender",
       "countOrders",
       "takeDeadLetters",
       "keepPictures",

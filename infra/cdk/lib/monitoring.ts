@@ -29,7 +29,7 @@ interface Limit {
 
 const period = Duration.minutes(1);
 // That of expiries is above the longest delay of a message.
-const OLDEST_MESSAGE_SECONDS: Record<QueueName, number> = { Order: 60, Expiry: 1200, Notice: 600 };
+const OLDEST_MESSAGE_SECONDS: Record<QueueName, number> = { Order: 60, Expiry: 1200, Notice: 600, Webhook: 600 };
 
 /** The alarms of docs/runbook.md, and the dashboard. */
 export class Monitoring extends Construct {
@@ -84,7 +84,7 @@ export class Monitoring extends Construct {
       { above: 0, minutes: 2 },
     );
     // A failure of an HTTP function is among the API's errors.
-    for (const name of ["order-writer", "order-expiry", "notifier", "sweeper"] as const) {
+    for (const name of ["order-writer", "order-expiry", "notifier", "webhook-sender", "sweeper"] as const) {
       const errors = functions[name].metricErrors({ period });
       this.alarm(`${pascalCase(name)}Errors`, `The ${name} function is failing.`, errors, { above: 0, minutes: 2 });
     }

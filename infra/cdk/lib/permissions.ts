@@ -29,6 +29,7 @@ export function statements(props: StampedeProps, queues: Queues, pictures: s3.IB
     sendOrders: allow(["sqs:SendMessage"], orders.queue.queueArn),
     sendExpiries: allow(["sqs:SendMessage"], queues.Expiry.queue.queueArn),
     sendNotices: allow(["sqs:SendMessage"], queues.Notice.queue.queueArn),
+    wakeWebhookSender: allow(["sqs:SendMessage"], queues.Webhook.queue.queueArn),
     countOrders: allow(["sqs:GetQueueAttributes"], orders.queue.queueArn, orders.deadLetters.queueArn),
     inspectQueues: allow(["sqs:GetQueueAttributes"], ...Object.values(queues).map(({ queue }) => queue.queueArn)),
     takeDeadOrders: allow(RECEIVE, orders.deadLetters.queueArn),

@@ -3,7 +3,7 @@ import type { Construct } from "constructs";
 import { CONSUMER_SECONDS } from "./functions.ts";
 import { accept } from "./nag.ts";
 
-export type QueueName = "Order" | "Expiry" | "Notice";
+export type QueueName = "Order" | "Expiry" | "Notice" | "Webhook";
 export type Queues = Record<QueueName, QueuePair>;
 
 interface QueuePair {
@@ -12,7 +12,12 @@ interface QueuePair {
 }
 
 export function createQueues(scope: Construct): Queues {
-  return { Order: pair(scope, "Order"), Expiry: pair(scope, "Expiry"), Notice: pair(scope, "Notice") };
+  return {
+    Order: pair(scope, "Order"),
+    Expiry: pair(scope, "Expiry"),
+    Notice: pair(scope, "Notice"),
+    Webhook: pair(scope, "Webhook"),
+  };
 }
 
 /** The settings that name the queues. */

@@ -1,4 +1,4 @@
-//! The three queues: that each answers, has somewhere to put what fails, and has nothing there.
+//! The queues: that each answers, has somewhere to put what fails, and has nothing there.
 
 use anyhow::Context;
 use aws_sdk_sqs::types::QueueAttributeName::{QueueArn, RedrivePolicy};
@@ -13,10 +13,11 @@ use types::Result;
 
 use super::Check;
 
-const QUEUES: [(&str, Queue, Queue); 3] = [
+const QUEUES: [(&str, Queue, Queue); 4] = [
     ("order-queue", Queue::Orders, Queue::DeadOrders),
     ("expiry-queue", Queue::Expiries, Queue::DeadExpiries),
     ("notice-queue", Queue::Notices, Queue::DeadNotices),
+    ("webhook-queue", Queue::Webhooks, Queue::DeadWebhooks),
 ];
 
 pub async fn check(app: &App) -> Vec<Check> {
@@ -33,6 +34,9 @@ pub async fn check(app: &App) -> Vec<Check> {
 }
 
 async fn check_one(app: &App, name: &'static str, queue: Queue, dead_letters: Queue) -> Result<Check> {
+    if queue == Queue::Webhooks && queue.ensure_configured(app).is_err() {
+        return Ok(Check::could_not_check(name, "It is not named.", "Set WEBHOOK_QUEUE_URL if you use webhooks."));
+    }
     let waiting = queue.backlog(app).await?;
     if app.settings().queue_store() == QueueStore::Sqs {
         if dead_letters.ensure_configured(app).is_err() && queue != Queue::Orders {
