@@ -120,7 +120,7 @@ impl Site {
         self.app.redis().keys(format!("{}:*", self.app.settings().redis_prefix)).await.unwrap()
     }
 
-    /// Deletes everything that this site has in Redis, which logs everybody out.
+    /// Deletes everything that this site has in Redis.
     pub async fn empty_redis(&self) {
         let keys = self.redis_keys().await;
         if !keys.is_empty() {

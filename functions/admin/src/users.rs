@@ -81,6 +81,8 @@ pub struct UserAccount {
     /// A store's own id of this customer.
     external_id: Option<String>,
     admin: bool,
+    /// Whether it is no person, but stands for an API key in the log.
+    api_key: bool,
     /// Store credit, in cents.
     balance: i64,
     create_time: Time,
@@ -96,6 +98,7 @@ pub struct UserAccount {
 pub async fn get_user_account(State(app): State<App>, _: Admin, Path(user): Path<UserId>) -> Reply<UserAccount> {
     let find = sqlx::query_as(
         "SELECT id, nick_name, icon, phone, login_email AS email, external_id, is_admin AS admin,
+                EXISTS (SELECT 1 FROM api_keys WHERE api_keys.id = users.id) AS api_key,
                 IFNULL(balance, 0) AS balance, created_at AS create_time, banned_at AS ban_time, closed_at AS close_time
          FROM users LEFT JOIN credit_balances ON user_id = id WHERE id = ?",
     );

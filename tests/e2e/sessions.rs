@@ -1,0 +1,194 @@
+//! Sessions when Redis is emptied or rolled back, and what that costs MySQL.
+
+use std::{collections::HashMap, num::NonZeroU32, time::Duration};
+
+use accounts::{
+    keys::UserTag,
+    sessions::{self, upkeep},
+};
+use futures::future::join_all;
+use harness::{Client, Site, new_phone};
+use redis::AsyncCommands;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+const DAY: Duration = Duration::from_hours(24);
+
+/// Asks by a purchase, which does not read the user from MySQL, and so has only the session to go by.
+async fn is_open(user: &Client) -> bool {
+    match user.post("/voucher-order/seckill/0", Value::Null).await.code().as_str() {
+        "not_found" => true,
+        "unauthorized" => false,
+        other => panic!("the answer is {other}"),
+    }
+}
+
+async fn open_ones<const N: usize>(users: [&Client; N]) -> Vec<bool> {
+    join_all(users.map(is_open)).await
+}
+
+/// What the site's users have in Redis.
+struct Snapshot(HashMap<String, Vec<u8>>);
+
+impl Snapshot {
+    async fn of(site: &Site) -> Self {
+        let mut dumps = HashMap::new();
+        for key in site.redis_keys().await.into_iter().filter(|key| key.contains("{lane:")) {
+            let dump: Option<Vec<u8>> = redis::cmd("DUMP").arg(&key).query_async(&mut site.app.redis()).await.unwrap();
+            dumps.extend(dump.map(|dump| (key, dump)));
+        }
+        Self(dumps)
+    }
+
+    async fn roll_back(&self, site: &Site) {
+        site.empty_redis().await;
+        for (key, dump) in &self.0 {
+            let mut restore = redis::cmd("RESTORE");
+            restore.arg(key).arg(60_000).arg(dump).exec_async(&mut site.app.redis()).await.unwrap();
+        }
+    }
+}
+
+/// A session as the release before MySQL held them made it.
+async fn earlier_session(site: &Site, user: &Client) -> Client {
+    let token = (u128::from(user.id.0) << 96) | (rand::random::<u128>() >> 32);
+    let digest = format!("{:032x}", u128::from_be_bytes(Sha256::digest(token.to_be_bytes())[..16].try_into().unwrap()));
+    let (key, value) = (UserTag::from(user.id).sessions_key(&site.app), (site.app.now() + DAY).millis());
+    site.app.redis().hset::<_, _, _, ()>(key, digest, format!("{}:{value}", user.id)).await.unwrap();
+    Client { token: Some(format!("{token:032x}")), ..user.clone() }
+}
+
+#[tokio::test]
+async fn every_way_to_end_a_session_outlasts_a_loss_and_a_rollback() {
+    let site = Site::start_stopped().await;
+    let [leaving, banned, closing, stalest] = <[Client; 4]>::try_from(site.users(4).await).ok().unwrap();
+    let (staying, changing) = (site.log_in_as(leaving.id).await, site.log_in_by_sms(&new_phone()).await);
+    let (thief, admin) = (site.log_in_as(changing.id).await, site.admin().await);
+    let snapshot = Snapshot::of(&site).await;
+
+    site.advance(Duration::from_secs(1));
+    leaving.post("/user/logout", Value::Null).await.data();
+    changing.put("/user/password", json!({"newPassword": "a long passphrase"})).await.data();
+    admin.put(&format!("/admin/users/{}/ban", banned.id), json!({"reason": "刷单"})).await.data();
+    admin.delete(&format!("/admin/users/{}/ban", banned.id)).await.data();
+    closing.delete("/user/me").await.data();
+    let mut newest = stalest.clone();
+    for _ in 0..20 {
+        // The limit on a user's sessions counts those that Redis has lost too.
+        site.empty_redis().await;
+        newest = site.log_in_as(stalest.id).await;
+    }
+    let (ended, open) = ([&leaving, &thief, &banned, &closing, &stalest], [&staying, &changing, &newest]);
+
+    site.empty_redis().await;
+    assert_eq!((open_ones(ended).await, open_ones(open).await), (vec![false; 5], vec![true; 3]));
+
+    // Long after, when the sweeper has stopped looking at these endings.
+    site.advance(DAY);
+    site.sweep().await;
+    snapshot.roll_back(&site).await;
+    assert_eq!(open_ones(ended).await, [true; 5]);
+    site.sweep().await;
+    assert_eq!((open_ones(ended).await, open_ones(open).await), (vec![false; 5], vec![true; 3]));
+}
+
+#[tokio::test]
+async fn a_logout_that_races_a_restore_ends_the_restored_copy() {
+    let site = Site::start().await;
+    let (user, (slow, redis)) = (site.user().await, site.with_redis_proxy().await);
+    let (token, on_slow) = (user.token.as_ref().unwrap().parse().unwrap(), user.on(&slow));
+    site.empty_redis().await;
+    let mut logout = Box::pin(sessions::close(&site.app, user.id, token));
+    let has_to_wait = async { assert!(tokio::time::timeout(Duration::from_millis(300), &mut logout).await.is_err()) };
+    // The first argument of the script that restores, which comes after its last key.
+    redis.hold_at(":complete\r\n$5\r\n10000").interleave(is_open(&on_slow), has_to_wait).await;
+    logout.await.unwrap();
+    assert!(!is_open(&user).await);
+}
+
+#[tokio::test]
+async fn a_loss_costs_one_query_for_each_user_and_nothing_else_costs_any() {
+    let site = Site::start_stopped().await;
+    let (instance, counter) = site.with_query_counter().await;
+    let (user, gone) = (site.user().await.on(&instance), site.user().await.on(&instance));
+    let second = site.log_in_as(user.id).await.on(&instance);
+    let resume = async |user: &Client| {
+        let token = user.token.as_ref().unwrap().parse().unwrap();
+        sessions::resume(&instance.app, token).await.unwrap().is_some()
+    };
+    let queries = async |user: &Client, is_open: bool| {
+        counter.cost_of(async { assert_eq!(resume(user).await, is_open) }).await.queries
+    };
+    gone.post("/user/logout", Value::Null).await.data();
+    assert!(!resume(&gone).await);
+    assert_eq!(queries(&gone, false).await, 0, "Redis knows that it has all of this user's");
+    site.advance(DAY);
+    assert_eq!(queries(&user, true).await, 0, "the expiry slides in Redis alone");
+
+    site.empty_redis().await;
+    assert_eq!([queries(&user, true).await, queries(&user, true).await, queries(&second, true).await], [1, 0, 0]);
+
+    site.advance(Duration::from_mins(3));
+    upkeep::end_revived(&instance.app).await.unwrap();
+    let again = counter.cost_of(async { upkeep::end_revived(&instance.app).await.unwrap() }).await;
+    assert_eq!(again.queries, 1, "an ending that Redis has heard of is not read again");
+}
+
+#[tokio::test]
+async fn made_up_tokens_share_a_small_allowance_and_real_ones_have_their_own() {
+    let site = Site::start_with(|settings| settings.session_restores_per_second = NonZeroU32::MIN).await;
+    let ((instance, mysql), users) = (site.with_mysql_proxy().await, site.users(2).await);
+    let made_up = |tag: u32| Client { token: Some(format!("{tag:08x}{}", "7".repeat(24))), ..instance.anonymous() };
+    assert_eq!(made_up(1).get("/user/me").await.code(), "unauthorized");
+    assert!(mysql.heard().contains("FROM sessions"), "it may be from before tokens were signed");
+
+    // As other instances would leave a bucket, but for longer than a test can take.
+    let use_up = async |kind: &str| {
+        let bucket = site.app.key(format_args!("restores:{kind}"));
+        site.app.redis().set_ex::<_, _, ()>(bucket, 1000, 600).await.unwrap();
+    };
+    site.empty_redis().await;
+    use_up("unsigned").await;
+    for tag in 2..50 {
+        assert_eq!(made_up(tag).get("/user/me").await.code(), "unauthorized");
+    }
+    assert!(!mysql.heard().contains("SELECT"));
+    users[0].on(&instance).get("/user/me").await.data();
+
+    use_up("signed").await;
+    let early = users[1].get("/user/me").await;
+    assert_eq!((early.code().as_str(), early.header("retry-after")), ("busy", "1"));
+}
+
+#[tokio::test]
+async fn the_sweeper_stores_how_far_an_expiry_has_slid_and_deletes_what_has_expired() {
+    let site = Site::start_stopped().await;
+    let (regular, absent) = (site.user().await, site.user().await);
+    site.advance(DAY * 20);
+    assert!(is_open(&regular).await);
+    site.sweep().await;
+    site.advance(DAY * 20);
+    site.empty_redis().await;
+    assert_eq!(open_ones([&regular, &absent]).await, [true, false]);
+    site.sweep().await;
+    let left: Vec<u64> = sqlx::query_scalar("SELECT holder FROM sessions").fetch_all(site.app.db()).await.unwrap();
+    assert_eq!(left, [regular.id.0]);
+}
+
+#[tokio::test]
+async fn a_session_that_only_redis_has_works_becomes_durable_and_stays_ended() {
+    let site = Site::start().await;
+    let (idle, active) = (site.user().await, site.user().await);
+    let (idle, kept) = (earlier_session(&site, &idle).await, earlier_session(&site, &active).await);
+    let ended = earlier_session(&site, &active).await;
+    // As the migration leaves it for users who were there before.
+    sqlx::query("UPDATE session_adoption SET below = ?").bind(u64::MAX).execute(site.app.db()).await.unwrap();
+    assert_eq!(open_ones([&idle, &kept, &ended]).await, [true; 3]);
+
+    let snapshot = Snapshot::of(&site).await;
+    ended.post("/user/logout", Value::Null).await.data();
+    snapshot.roll_back(&site).await;
+    upkeep::adopt_earlier(&site.app).await.unwrap();
+    site.empty_redis().await;
+    assert_eq!(open_ones([&idle, &kept, &ended]).await, [true, true, false]);
+}
