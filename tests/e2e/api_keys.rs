@@ -51,13 +51,17 @@ async fn a_key_is_shown_once_named_in_the_log_and_revoked_at_once() {
     let own = staff.new_key(json!({"shopId": shop})).await;
     staff.delete(&format!("/merchant/keys/{}", own.id)).await.data();
     assert_eq!(owner.post("/merchant/keys", json!({"name": "all"})).await.code(), "forbidden");
-    assert_eq!(site.admin().await.post("/merchant/keys", json!({"name": "a", "shopId": 404})).await.code(), "not_found");
+    assert_eq!(
+        site.admin().await.post("/merchant/keys", json!({"name": "a", "shopId": 404})).await.code(),
+        "not_found"
+    );
 }
 
 #[tokio::test]
 async fn a_key_loses_what_its_maker_loses() {
     let site = Site::start().await;
-    let (shop, other_shop, admin) = (site.new_shop(json!({})).await, site.new_shop(json!({})).await, site.admin().await);
+    let (shop, other_shop, admin) =
+        (site.new_shop(json!({})).await, site.new_shop(json!({})).await, site.admin().await);
     let phone = new_phone();
     let maker = site.log_in_by_sms(&phone).await;
     for at in [shop, other_shop] {

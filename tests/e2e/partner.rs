@@ -64,12 +64,17 @@ async fn a_key_gets_no_session_of_somebody_who_is_banned_or_has_a_role() {
     let phone = new_phone();
     let login = json!({"phone": phone, "code": site.code_for(&phone).await});
     assert_eq!(promoted.put("/user/logins", login).await.code(), "confirmation_needed");
-    sqlx::query("UPDATE users SET is_admin = TRUE WHERE id = ?").bind(promoted.id).execute(site.app.db()).await.unwrap();
+    sqlx::query("UPDATE users SET is_admin = TRUE WHERE id = ?")
+        .bind(promoted.id)
+        .execute(site.app.db())
+        .await
+        .unwrap();
     assert_eq!(open(&key, "promoted").await, "forbidden");
 }
 
 async fn from(origin: &str, caller: &Client, method: Method, path: &str) -> Reply {
-    Reply::to(caller.request(method, path).header("origin", origin).header("access-control-request-method", "POST")).await
+    Reply::to(caller.request(method, path).header("origin", origin).header("access-control-request-method", "POST"))
+        .await
 }
 
 #[tokio::test]
@@ -82,7 +87,9 @@ async fn a_listed_origin_may_call_with_a_token_and_never_with_the_cookie() {
     assert!(preflight.header("access-control-allow-headers").contains("authorization"));
     assert_eq!(preflight.header("access-control-allow-credentials"), "");
 
-    for (caller, path, code) in [(&user, "/user/me", "ok"), (&nobody, "/user/me", "unauthorized"), (&nobody, "/sales", "ok")] {
+    for (caller, path, code) in
+        [(&user, "/user/me", "ok"), (&nobody, "/user/me", "unauthorized"), (&nobody, "/sales", "ok")]
+    {
         let reply = from(STORE, caller, Method::GET, path).await;
         assert_eq!((reply.code().as_str(), reply.header("access-control-allow-origin")), (code, STORE));
         assert!(reply.header("access-control-expose-headers").contains("retry-after"));
@@ -91,7 +98,10 @@ async fn a_listed_origin_may_call_with_a_token_and_never_with_the_cookie() {
     assert_eq!(nobody.get("/sales").await.header("vary"), "origin");
     for (origin, site) in [("https://store.example.com:8443", &site), ("null", &site), (STORE, &unlisted)] {
         for method in [Method::OPTIONS, Method::GET] {
-            assert_eq!(from(origin, &site.anonymous(), method, "/sales").await.header("access-control-allow-origin"), "");
+            assert_eq!(
+                from(origin, &site.anonymous(), method, "/sales").await.header("access-control-allow-origin"),
+                ""
+            );
         }
     }
 

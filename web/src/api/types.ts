@@ -38,6 +38,7 @@ export type StaffMember = Schemas["StaffMember"];
 export type RefusedRefund = Schemas["RefusedRefund"];
 export type OrderPayment = Schemas["OrderPayment"];
 export type Role = Schemas["Role"];
+export type ListedKey = Schemas["ListedKey"];
 export type LoggedAct = Schemas["LoggedAct"];
 export type UserAccount = Schemas["UserAccount"];
 export type Workplaces = Schemas["Roles"];

@@ -100,6 +100,28 @@ export const enConsole = {
       `${name} gets ${amount} of store credit in place of this refund. This cannot be undone.`,
   },
 
+  keys: {
+    title: "API keys",
+    shopLead:
+      "A key lets a program do in this shop what its maker may, for as long as they may. It cannot make keys or change the staff.",
+    siteLead:
+      "These keys let a program act as an admin in every shop, and log in your own store’s customers. For a key of one shop, open that shop.",
+    none: "There is no key.",
+    create: "Make a key",
+    name: "Name",
+    nameHint: "The log names the key by this. Use the name of the program that will hold it.",
+    readOnly: "Read-only",
+    readOnlyHint: "It can read, but change nothing.",
+    copyNow: "Copy the key now. It is not shown again.",
+    made: (maker: string, time: string) => `Made by ${maker} on ${time}`,
+    lastUsed: (time: string) => `Last used on ${time}`,
+    neverUsed: "Never used",
+    suspended: "Its maker has lost access",
+    revoke: "Revoke",
+    revokeWarning: (name: string) => `Any program that holds “${name}” is refused from now on. This cannot be undone.`,
+    of: (maker: string) => ` (an API key of ${maker})`,
+    isKey: "This is an API key, not a person.",
+  },
   accounts: {
     title: "Users",
     find: "Find an account",
@@ -108,6 +130,7 @@ export const enConsole = {
     bannedOnes: "Banned accounts",
     noneBanned: "Nobody is banned.",
     id: "User id",
+    externalId: "Id in your store",
     registered: "Registered",
     admin: "Admin",
     ban: "Ban",
@@ -138,6 +161,7 @@ export const enConsole = {
       review: "Review",
       comment: "Comment",
       category: "Category",
+      key: "API key",
     },
     actions: {
       create_shop: "Created a shop",
@@ -187,6 +211,8 @@ export const enConsole = {
       revoke_admin: "Revoked an admin",
       open_session: "Logged in as a user",
       make_login_link: "Made a login link",
+      create_key: "Made an API key",
+      revoke_key: "Revoked an API key",
       import: "Imported data",
       redrive: "Gave dead letters back",
     },

@@ -51,6 +51,7 @@ function Line({ act, forAdmin }: { act: LoggedAct; forAdmin: boolean }) {
       {act.reason && <p>{t.log.because(act.reason)}</p>}
       <p className="muted">
         {moment(act.time)} · {act.byId === undefined ? t.log.commandLine : person(act.byId, act.byName)}
+        {act.keyMakerName && t.keys.of(act.keyMakerName)}
         {forAdmin && act.shopName && subject !== "shop" && ` · ${act.shopName}`}
       </p>
     </li>

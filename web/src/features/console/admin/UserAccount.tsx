@@ -43,12 +43,15 @@ function Details({ account }: { account: Account }) {
   return (
     <Card title={account.nickName} action={!account.admin && !closeTime && action}>
       {banTime && <Notice tone="warn">{t.accounts.bannedSince(moment(banTime))}</Notice>}
-      {closeTime && <Notice tone="neutral">{t.accounts.closedOn(moment(closeTime))}</Notice>}
+      {closeTime && (
+        <Notice tone="neutral">{account.apiKey ? t.keys.isKey : t.accounts.closedOn(moment(closeTime))}</Notice>
+      )}
       <Facts
         facts={[
           [t.accounts.id, account.id],
           [t.common.phone, account.phone],
           [t.email.address, account.email],
+          [t.accounts.externalId, account.externalId],
           [t.accounts.registered, moment(account.createTime)],
           [t.credit.title, money(account.balance)],
           [t.staff.role, account.admin ? t.accounts.admin : undefined],

@@ -1,6 +1,7 @@
 import type { ComponentType } from "react";
 import { t } from "@/i18n/console";
 import { AllAccounts } from "../account/AllAccounts";
+import { Keys } from "../Keys";
 import { Accounts } from "./Accounts";
 import { Categories } from "./Categories";
 import { ClosedShops } from "./ClosedShops";
@@ -23,5 +24,6 @@ export const ADMIN_PAGES: AdminPage[] = [
   { path: "reports", label: t.reports.title, Content: Reports },
   { path: "categories", label: t.categories.title, Content: Categories },
   { path: "closed-shops", label: t.closing.title, Content: ClosedShops },
+  { path: "keys", label: t.keys.title, Content: Keys },
   { path: "log", label: t.log.title, Content: SiteLog },
 ];

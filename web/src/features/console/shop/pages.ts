@@ -2,6 +2,7 @@ import type { ComponentType } from "react";
 import type { Role } from "@/api/types";
 import { t } from "@/i18n/console";
 import { AccountPage } from "../account/AccountPage";
+import { Keys } from "../Keys";
 import { ShopLog } from "./ShopLog";
 
 export interface ShopPage {
@@ -17,5 +18,6 @@ export interface ShopPage {
 export const SHOP_PAGES: ShopPage[] = [
   // One page a line.
   { path: "account", label: t.books.account, needs: "owner", Content: AccountPage },
+  { path: "keys", label: t.keys.title, needs: "staff", Content: Keys },
   { path: "log", label: t.log.title, needs: "owner", Content: ShopLog },
 ];
