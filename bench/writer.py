@@ -15,7 +15,9 @@ from .runtime_api import Instance
 
 BATCH_SIZES = (10, 100)
 WRITERS = 4
+ROUND_TRIPS = 200
 BARE, ONE, FOUR = "Bare SQL, orders/s", "One writer, orders/s", "Four writers, orders/s"
+EVENTS = "Events' share of one writer's time"
 
 # As long as real ids, and rising as those do.
 _order_ids = count(1 << 59)
@@ -42,17 +44,31 @@ def measure(deployment: Deployment) -> list[Table]:
 
 
 def _round(deployment: Deployment, writers: list[Instance], buyers: range, size: int) -> Figures:
-    return {
-        BARE: len(buyers) / _by_sql(deployment, _new_sale(deployment, buyers, size)),
-        ONE: len(buyers) / _by_writers(deployment, writers[:1], _new_sale(deployment, buyers, size)),
-        FOUR: len(buyers) / _by_writers(deployment, writers, _new_sale(deployment, buyers, size)),
-    }
+    bare = _by_sql(deployment, _new_sale(deployment, buyers, size))
+    batches = _new_sale(deployment, buyers, size)
+    before = _recording_seconds(deployment)
+    one = _by_writers(deployment, writers[:1], batches)
+    recording = _recording_seconds(deployment) - before + len(batches) * _round_trip_seconds(deployment)
+    four = _by_writers(deployment, writers, _new_sale(deployment, buyers, size))
+    return {BARE: len(buyers) / bare, ONE: len(buyers) / one, FOUR: len(buyers) / four, EVENTS: recording / one}
+
+
+def _recording_seconds(deployment: Deployment) -> float:
+    """What MySQL has spent on the statement that records a batch's events, on the connections that are open."""
+    seconds = deployment.sql("""SELECT SUM(sum_timer_execute) / 1e12 FROM performance_schema.prepared_statements_instances
+                                WHERE sql_text LIKE 'INSERT INTO order_changes%'""")
+    return float(seconds)
+
+
+def _round_trip_seconds(deployment: Deployment) -> float:
+    """What any further statement costs a client, beyond the time that MySQL counts."""
+    return _time_script(deployment, "DO 0;\n" * ROUND_TRIPS) / ROUND_TRIPS
 
 
 def _new_sale(deployment: Deployment, buyers: range, size: int) -> list[Batch]:
     """The wins of a sale that is in Redis, so that the writer has it to keep in step."""
     # Every measurement begins with the same table.
-    deployment.sql("SET foreign_key_checks = 0; TRUNCATE orders; TRUNCATE sales")
+    deployment.sql("SET foreign_key_checks = 0; TRUNCATE orders; TRUNCATE order_changes; TRUNCATE sales")
     sale = deployment.add_sale(stock=len(buyers))
     with runtime_api.started(deployment, "sweeper") as sweeper:
         sweeper.invoke(b"{}")
@@ -60,10 +76,14 @@ def _new_sale(deployment: Deployment, buyers: range, size: int) -> list[Batch]:
 
 
 def _by_sql(deployment: Deployment, batches: list[Batch]) -> float:
+    return _time_script(deployment, "".join(map(_transaction, batches)))
+
+
+def _time_script(deployment: Deployment, script: str) -> float:
     """Returns seconds, by MySQL's clock."""
     clock = "SELECT UNIX_TIMESTAMP(NOW(6));\n"
     isolation = "SET transaction_isolation = 'READ-COMMITTED';\n"
-    began, ended = deployment.sql(isolation + clock + "".join(map(_transaction, batches)) + clock).split()
+    began, ended = deployment.sql(isolation + clock + script + clock).split()
     return float(ended) - float(began)
 
 
