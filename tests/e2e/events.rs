@@ -235,7 +235,9 @@ async fn a_page_costs_the_same_however_many_events_there_are() {
     new_orders(&site, small, 1).await;
     let (counted, counter) = site.with_query_counter().await;
     let admin = site.admin().await.on(&counted);
-    for (query, length) in [(format!("shopId={small}"), 1), (format!("shopId={large}&after=4000"), 10), (String::new(), 10)] {
+    for (query, length) in
+        [(format!("shopId={small}"), 1), (format!("shopId={large}&after=4000"), 10), (String::new(), 10)]
+    {
         let read = async {
             let page = admin.get(&format!("/merchant/events?limit=10&{query}")).await.data();
             assert_eq!(page.as_array().unwrap().len(), length);

@@ -180,7 +180,8 @@ async fn older_secrets_sign_until_their_overlap_ends() {
 #[tokio::test]
 async fn a_webhook_is_suspended_when_its_maker_loses_access_and_misses_nothing() {
     let shop = Shop::open().await;
-    let (leaver, key) = (shop.site.appointed("owner", shop.id).await, shop.owner.new_key(json!({"shopId": shop.id})).await);
+    let (leaver, key) =
+        (shop.site.appointed("owner", shop.id).await, shop.owner.new_key(json!({"shopId": shop.id})).await);
     let hooks = [Hook::of(&leaver).await, Hook::of(&key).await];
     shop.order(1).await;
     shop.send().await;

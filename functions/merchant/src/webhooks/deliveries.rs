@@ -16,7 +16,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::access;
 
-const PAGE_SIZE: u32 = 50;
+const PAGE_SIZE: u32 = 20;
 
 /// An event that was sent to a webhook, or a test.
 #[skip_serializing_none]
@@ -45,7 +45,7 @@ pub struct Filter {
     undelivered: Option<bool>,
 }
 
-/// A webhook's deliveries, newest first, 50 a page
+/// A webhook's deliveries, newest first, 20 a page
 #[utoipa::path(get, path = "/merchant/webhooks/{id}/deliveries", security(("session" = ["owner"])),
     params(("id" = WebhookId, Path), Filter), responses((status = OK, body = Vec<WebhookDelivery>)))]
 pub async fn list_deliveries(

@@ -2,6 +2,7 @@ import type { ComponentType } from "react";
 import { t } from "@/i18n/console";
 import { AllAccounts } from "../account/AllAccounts";
 import { Keys } from "../Keys";
+import { WebhooksPage } from "../webhooks/WebhooksPage";
 import { Accounts } from "./Accounts";
 import { Categories } from "./Categories";
 import { ClosedShops } from "./ClosedShops";
@@ -25,5 +26,6 @@ export const ADMIN_PAGES: AdminPage[] = [
   { path: "categories", label: t.categories.title, Content: Categories },
   { path: "closed-shops", label: t.closing.title, Content: ClosedShops },
   { path: "keys", label: t.keys.title, Content: Keys },
+  { path: "webhooks", label: t.webhooks.title, Content: WebhooksPage },
   { path: "log", label: t.log.title, Content: SiteLog },
 ];

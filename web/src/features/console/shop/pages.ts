@@ -3,6 +3,7 @@ import type { Role } from "@/api/types";
 import { t } from "@/i18n/console";
 import { AccountPage } from "../account/AccountPage";
 import { Keys } from "../Keys";
+import { WebhooksPage } from "../webhooks/WebhooksPage";
 import { ShopLog } from "./ShopLog";
 
 export interface ShopPage {
@@ -19,5 +20,6 @@ export const SHOP_PAGES: ShopPage[] = [
   // One page a line.
   { path: "account", label: t.books.account, needs: "owner", Content: AccountPage },
   { path: "keys", label: t.keys.title, needs: "staff", Content: Keys },
+  { path: "webhooks", label: t.webhooks.title, needs: "owner", Content: WebhooksPage },
   { path: "log", label: t.log.title, needs: "owner", Content: ShopLog },
 ];
