@@ -16,6 +16,7 @@ from .runtime_api import Instance
 BATCH_SIZES = (10, 100)
 WRITERS = 4
 ROUND_TRIPS = 200
+STATEMENT_TIMES = "performance_schema.prepared_statements_instances"
 BARE, ONE, FOUR = "Bare SQL, orders/s", "One writer, orders/s", "Four writers, orders/s"
 EVENTS = "Events' share of one writer's time"
 
@@ -46,18 +47,17 @@ def measure(deployment: Deployment) -> list[Table]:
 def _round(deployment: Deployment, writers: list[Instance], buyers: range, size: int) -> Figures:
     bare = _by_sql(deployment, _new_sale(deployment, buyers, size))
     batches = _new_sale(deployment, buyers, size)
-    before = _recording_seconds(deployment)
+    deployment.sql(f"TRUNCATE {STATEMENT_TIMES}")
     one = _by_writers(deployment, writers[:1], batches)
-    recording = _recording_seconds(deployment) - before + len(batches) * _round_trip_seconds(deployment)
+    recording = _recording_seconds(deployment) + len(batches) * _round_trip_seconds(deployment)
     four = _by_writers(deployment, writers, _new_sale(deployment, buyers, size))
     return {BARE: len(buyers) / bare, ONE: len(buyers) / one, FOUR: len(buyers) / four, EVENTS: recording / one}
 
 
 def _recording_seconds(deployment: Deployment) -> float:
-    """What MySQL has spent on the statement that records a batch's events, on the connections that are open."""
-    seconds = deployment.sql("""SELECT SUM(sum_timer_execute) / 1e12 FROM performance_schema.prepared_statements_instances
-                                WHERE sql_text LIKE 'INSERT INTO order_changes%'""")
-    return float(seconds)
+    """What MySQL has spent on the statement that records a batch's events."""
+    recording = "sql_text LIKE 'INSERT INTO order_changes%'"
+    return float(deployment.sql(f"SELECT SUM(sum_timer_execute) / 1e12 FROM {STATEMENT_TIMES} WHERE {recording}"))
 
 
 def _round_trip_seconds(deployment: Deployment) -> float:
