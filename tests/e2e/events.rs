@@ -209,9 +209,9 @@ async fn a_cursor_is_refused_once_an_event_after_it_has_expired() {
     let (busy, quiet) = (site.new_shop(json!({})).await, site.new_shop(json!({})).await);
     new_orders(&site, quiet, 1).await;
     new_orders(&site, busy, 2).await;
+    site.advance(events::KEPT_FOR - Duration::from_hours(1));
     let admin = site.admin().await;
     let code = async |query: &str| admin.get(&format!("/merchant/events?{query}")).await.code();
-    site.advance(events::KEPT_FOR - Duration::from_hours(1));
     site.sweep().await;
     assert_eq!(code("after=1").await, "ok");
 

@@ -95,12 +95,13 @@ async fn what_a_sender_was_sending_when_it_died_is_sent_again() {
 
 #[tokio::test]
 async fn deliveries_go_with_their_events() {
-    let shop = Shop::open().await;
+    let mut shop = Shop::open().await;
     let hook = shop.hook().await;
     shop.order(1).await;
     shop.ask(&hook, "test", Value::Null).await.data();
     shop.send().await;
     shop.site.advance(events::KEPT_FOR + Duration::from_secs(1));
+    shop.owner = shop.site.log_in_as(shop.owner.id).await;
     assert!(shop.newest_delivery(&hook).await.is_object());
     shop.site.sweep().await;
     assert_eq!(shop.newest_delivery(&hook).await, Value::Null);

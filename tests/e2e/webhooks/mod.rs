@@ -53,7 +53,7 @@ impl Shop {
     }
 
     async fn newest_delivery(&self, hook: &Hook) -> Value {
-        self.owner.get(&format!("{}/deliveries", hook.path)).await.data()[0].take()
+        self.owner.get(&format!("{}/deliveries", hook.path)).await.data()[0].clone()
     }
 
     async fn listed(&self) -> Value {
