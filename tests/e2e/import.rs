@@ -216,7 +216,7 @@ async fn a_login_during_the_import_leaves_no_session_of_the_old_id() {
     let (admin, (importer, mysql)) = (site.admin().await, site.with_mysql_proxy().await);
     let mut late = None;
     let log_in = async { late = Some(site.log_in_as(admin.id).await) };
-    mysql.hold_at("key_column_usage").interleave(import(&importer, SAMPLE, &[]), log_in).await.unwrap();
+    mysql.hold_at("DELETE users FROM").interleave(import(&importer, SAMPLE, &[]), log_in).await.unwrap();
     assert_eq!(late.unwrap().get("/user/sign/count").await.status, 401);
 }
 

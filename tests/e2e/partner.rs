@@ -35,7 +35,8 @@ async fn an_id_has_one_account_and_only_the_very_same_id_has_it() {
 
 #[tokio::test]
 async fn a_customer_buys_is_found_and_closes_without_a_phone() {
-    let site = Site::start().await;
+    let pictures = tempfile::tempdir().unwrap();
+    let site = Site::start_with(|settings| settings.picture_dir = Some(pictures.path().into())).await;
     let (key, admin, sale) = (site_key(&site).await, site.admin().await, site.new_sale(json!({})).await);
     let customer = key.customer("c-17").await;
     let order = customer.win(sale).await;

@@ -11,6 +11,7 @@ use harness::{Client, Site, new_phone};
 use redis::AsyncCommands;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use types::time::Time;
 
 const DAY: Duration = Duration::from_hours(24);
 
@@ -60,10 +61,14 @@ async fn earlier_session(site: &Site, user: &Client) -> Client {
 
 #[tokio::test]
 async fn every_way_to_end_a_session_outlasts_a_loss_and_a_rollback() {
-    let site = Site::start_stopped().await;
+    let pictures = tempfile::tempdir().unwrap();
+    let site = Site::start_at(Time::now(), |settings| settings.picture_dir = Some(pictures.path().into())).await;
     let [leaving, banned, closing, stalest] = <[Client; 4]>::try_from(site.users(4).await).ok().unwrap();
     let (staying, changing) = (site.log_in_as(leaving.id).await, site.log_in_by_sms(&new_phone()).await);
     let (thief, admin) = (site.log_in_as(changing.id).await, site.admin().await);
+    // So that the snapshot has heard of an earlier ending in this user's lane.
+    site.log_in_as(leaving.id).await.post("/user/logout", Value::Null).await.data();
+    site.sweep().await;
     let snapshot = Snapshot::of(&site).await;
 
     site.advance(Duration::from_secs(1));
