@@ -39,7 +39,7 @@ api-docs: ## Install Swagger UI, with which the local site shows the API at /doc
 	PATH="$(TOOLS_DIR)/node/bin:$$PATH" npm install --prefix "$(TOOLS_DIR)/api-docs" --ignore-scripts --no-audit \
 		--no-fund swagger-ui-dist@5.35.0
 
-bench: tools ## Measure crowds, cold starts, the writer, growth, draws and shards (ONLY=http,lambda QUICK=yes PEER=URL)
+bench: tools ## Measure crowds, a whole visit, cold starts, the writer, growth, draws and shards (ONLY=http,lambda QUICK=yes PEER=URL)
 	@$(python) -m bench speed
 
 bench-scale: tools ## Time every read on small data and on a thousand times as much (PROFILE=release)

@@ -29,6 +29,8 @@ class Sizes:
     purchases: int = 3_000
     draws: tuple[int, ...] = (1_000, 1_000_000)
     entrants: int = 500
+    visit_winners: int = 200
+    watch_seconds: int = 10
 
 
 QUICK = Sizes(
@@ -43,6 +45,8 @@ QUICK = Sizes(
     purchases=100,
     draws=(200, 30_000),
     entrants=50,
+    visit_winners=20,
+    watch_seconds=4,
 )
 
 

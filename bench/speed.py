@@ -12,12 +12,13 @@ from stack.paths import LOCAL, ROOT
 from stack.ports import Ports
 from stack.services import Services
 
-from . import chart, crowds, functions, growth, line, report, shards, writer
+from . import chart, crowds, functions, growth, line, report, shards, visit, writer
 from .deployment import Deployment
 from .plan import Plan
 
 PARTS = {
     "http": crowds.measure,
+    "visit": visit.measure,
     "lambda": functions.measure,
     "writer": writer.measure,
     "growth": growth.measure,

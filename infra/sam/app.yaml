@@ -1358,8 +1358,8 @@ Resources:
     Properties:
       CachePolicyConfig:
         Name: !Sub ${AWS::StackName}-${AWS::Region}-api
-        MinTTL: 0
-        DefaultTTL: 0
+        MinTTL: 1 # With 0, a crowd may not be made to wait for one request, and a refusal would let all of it through.
+        DefaultTTL: 1
         MaxTTL: 86400
         ParametersInCacheKeyAndForwardedToOrigin:
           EnableAcceptEncodingBrotli: true
@@ -1367,6 +1367,21 @@ Resources:
           CookiesConfig: {CookieBehavior: none}
           HeadersConfig: {HeaderBehavior: whitelist, Headers: [Accept-Language, Origin]}
           QueryStringsConfig: {QueryStringBehavior: all}
+  # People's own browsers open these links, with any list of languages and whatever a chat app has added to the query.
+  ShareCaching:
+    Type: AWS::CloudFront::CachePolicy
+    Properties:
+      CachePolicyConfig:
+        Name: !Sub ${AWS::StackName}-${AWS::Region}-share
+        MinTTL: 1
+        DefaultTTL: 1
+        MaxTTL: 86400
+        ParametersInCacheKeyAndForwardedToOrigin:
+          EnableAcceptEncodingBrotli: true
+          EnableAcceptEncodingGzip: true
+          CookiesConfig: {CookieBehavior: none}
+          HeadersConfig: {HeaderBehavior: whitelist, Headers: [Origin]}
+          QueryStringsConfig: {QueryStringBehavior: whitelist, QueryStrings: [current, lang]}
   # No token and no cookie, so nothing personal can get into the cache. CloudFront also lets a crowd wait for one
   # request to the API only if it forwards no cookie.
   PublicRequests:
@@ -1376,7 +1391,7 @@ Resources:
         Name: !Sub ${AWS::StackName}-${AWS::Region}-public
         CookiesConfig: {CookieBehavior: none}
         HeadersConfig: {HeaderBehavior: whitelist, Headers: [CloudFront-Viewer-Address]}
-        QueryStringsConfig: {QueryStringBehavior: all}
+        QueryStringsConfig: {QueryStringBehavior: none} # Those of the cache key are sent all the same.
   SecurityHeaders:
     Type: AWS::CloudFront::ResponseHeadersPolicy
     Properties:
@@ -1520,7 +1535,7 @@ Resources:
             ViewerProtocolPolicy: redirect-to-https
             AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
-            CachePolicyId: !Ref ApiCaching
+            CachePolicyId: !Ref ShareCaching
             OriginRequestPolicyId: !Ref PublicRequests
             ResponseHeadersPolicyId: !Ref SecurityHeaders
             FunctionAssociations: [{EventType: viewer-request, FunctionARN: !GetAtt ApiPaths.FunctionARN}]
@@ -1529,7 +1544,7 @@ Resources:
             ViewerProtocolPolicy: redirect-to-https
             AllowedMethods: [GET, HEAD, OPTIONS]
             Compress: true
-            CachePolicyId: !Ref ApiCaching
+            CachePolicyId: !Ref ShareCaching
             OriginRequestPolicyId: !Ref PublicRequests
             ResponseHeadersPolicyId: !Ref SecurityHeaders
             FunctionAssociations: [{EventType: viewer-request, FunctionARN: !GetAtt ApiPaths.FunctionARN}]

@@ -30,7 +30,7 @@ NEEDS = {
     r"platform::redis_client::Redis::send": ("secretsmanager:GetSecretValue", "redis"),
     r"payments::stripe::keys": ("secretsmanager:GetSecretValue", "stripe"),
     r"messaging::credentials::stored": ("secretsmanager:GetSecretValue", "messaging"),
-    r"seckill::|outbox::resend_outbox": ("sqs:SendMessage", "OrderQueue"),
+    r"seckill::|outbox::resend_outbox|find::queue_again": ("sqs:SendMessage", "OrderQueue"),
     r"sales::deadlines::schedule": ("sqs:SendMessage", "ExpiryQueue"),
     r"sales::deadlines::schedule|sales::notices::send| notifier::": ("sqs:SendMessage", "NoticeQueue"),
     r"events::webhooks::schedule::": ("sqs:SendMessage", "WebhookQueue"),
@@ -182,15 +182,15 @@ class SameInBothTools(unittest.TestCase):
         self.assert_same(policies)
 
     def test_cloudfront(self):
-        def policy(stack, kind):
-            [config] = [each[f"{kind}Config"] for each in stack.of_type(f"AWS::CloudFront::{kind}").values()]
-            return without(config, "Name")
+        def policies(stack, kind):
+            found = stack.of_type(f"AWS::CloudFront::{kind}")
+            return {name: without(each[f"{kind}Config"], "Name") for name, each in found.items()}
 
         def edge(stack):
             code = {name: each["FunctionCode"] for name, each in stack.of_type("AWS::CloudFront::Function").items()}
             distribution = stack.resources["Distribution"]["Properties"]
             kinds = ("CachePolicy", "OriginRequestPolicy", "ResponseHeadersPolicy")
-            return [distribution, code, *(policy(stack, kind) for kind in kinds)]
+            return [distribution, code, *(policies(stack, kind) for kind in kinds)]
 
         self.assert_same(edge)
 
@@ -311,6 +311,15 @@ class WhatTheCodeExpects(unittest.TestCase):
         forwarded = self.stack.resources["PublicRequests"]["Properties"]["OriginRequestPolicyConfig"]
         self.assertEqual(forwarded["CookiesConfig"], {"CookieBehavior": "none"})
         self.assertEqual(forwarded["HeadersConfig"]["Headers"], ["CloudFront-Viewer-Address"])
+
+    def test_a_crowd_shares_a_copy_and_the_origin_sees_no_query_that_the_key_lacks(self):
+        for policy in self.stack.of_type("AWS::CloudFront::CachePolicy").values():
+            config = policy["Properties"]["CachePolicyConfig"]
+            self.assertEqual(config["MinTTL"], 1)
+            key = config["ParametersInCacheKeyAndForwardedToOrigin"]
+            self.assertEqual(key["CookiesConfig"], {"CookieBehavior": "none"})
+        forwarded = self.stack.resources["PublicRequests"]["Properties"]["OriginRequestPolicyConfig"]
+        self.assertEqual(forwarded["QueryStringsConfig"], {"QueryStringBehavior": "none"})
 
     def test_new_code_waits_for_the_migration(self):
         for stack in self.stacks:

@@ -45,20 +45,32 @@ export const PUBLIC_PATHS = [
   "/api/shop/of/*",
   "/api/payment/methods",
   "/api/site",
-  "/s",
-  "/s/*",
 ];
+
+const AS_THE_REPLY_SAYS = {
+  // With 0, a crowd may not be made to wait for one request, and a refusal would let all of it through.
+  minTtl: Duration.seconds(1),
+  defaultTtl: Duration.seconds(1),
+  maxTtl: Duration.days(1),
+  enableAcceptEncodingBrotli: true,
+  enableAcceptEncodingGzip: true,
+};
 
 /** For those paths. Each reply's Cache-Control says how long it is kept. Each of ALLOWED_ORIGINS gets its own copy. */
 export function apiCaching(scope: Construct): cloudfront.CachePolicy {
   return new cloudfront.CachePolicy(scope, "ApiCaching", {
-    minTtl: Duration.seconds(0),
-    defaultTtl: Duration.seconds(0),
-    maxTtl: Duration.days(1),
-    enableAcceptEncodingBrotli: true,
-    enableAcceptEncodingGzip: true,
+    ...AS_THE_REPLY_SAYS,
     headerBehavior: cloudfront.CacheHeaderBehavior.allowList("Accept-Language", "Origin"),
     queryStringBehavior: cloudfront.CacheQueryStringBehavior.all(),
+  });
+}
+
+/** People's own browsers open these links, with any list of languages and whatever a chat app has added to the query. */
+export function shareCaching(scope: Construct): cloudfront.CachePolicy {
+  return new cloudfront.CachePolicy(scope, "ShareCaching", {
+    ...AS_THE_REPLY_SAYS,
+    headerBehavior: cloudfront.CacheHeaderBehavior.allowList("Origin"),
+    queryStringBehavior: cloudfront.CacheQueryStringBehavior.allowList("current", "lang"),
   });
 }
 
@@ -69,7 +81,8 @@ export function apiCaching(scope: Construct): cloudfront.CachePolicy {
 export function publicRequests(scope: Construct): cloudfront.OriginRequestPolicy {
   return new cloudfront.OriginRequestPolicy(scope, "PublicRequests", {
     headerBehavior: cloudfront.OriginRequestHeaderBehavior.allowList("CloudFront-Viewer-Address"),
-    queryStringBehavior: cloudfront.OriginRequestQueryStringBehavior.all(),
+    // Those of the cache key are sent all the same.
+    queryStringBehavior: cloudfront.OriginRequestQueryStringBehavior.none(),
   });
 }
 

@@ -49,6 +49,7 @@ export class Site extends Construct {
       cachePolicy: rules.apiCaching(this),
       originRequestPolicy: rules.publicRequests(this),
     };
+    const sharePage = { ...shared, cachePolicy: rules.shareCaching(this) };
     const personal = {
       ...api,
       allowedMethods: cloudfront.AllowedMethods.ALLOW_ALL,
@@ -72,6 +73,8 @@ export class Site extends Construct {
         "/api/sales/*/draw*": shared,
         "/api/sales/*/*": personal,
         ...Object.fromEntries(rules.PUBLIC_PATHS.map((path) => [path, shared])),
+        "/s": sharePage,
+        "/s/*": sharePage,
         "/api/*": personal,
         "/imgs/*": { ...common, origin: from("pictures", this.pictures) },
       },

@@ -11,6 +11,8 @@ export type Site = Schemas["Site"];
 export type LoginMethod = Schemas["LoginMethod"];
 export type Credentials = Schemas["LoginForm"];
 export type User = Schemas["User"];
+export type Viewer = Schemas["Viewer"];
+export type Standing = Schemas["Standing"];
 export type Profile = Schemas["UserInfo"];
 
 export type Shop = Schemas["Shop"];

@@ -1,7 +1,7 @@
 import { Languages, MessageSquareHeart, ReceiptText, Store, UserRound, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { useWorkplaces } from "@/features/account/session";
+import { useMe } from "@/features/account/session";
 import { otherLanguage, switchLanguage, t } from "@/i18n";
 import { ButtonLink } from "@/ui/Button";
 import { Toast } from "@/ui/Toast";
@@ -21,7 +21,7 @@ const SECTIONS = [
 export function Shell({ children }: { children: ReactNode }) {
   const [path] = useLocation();
   const site = useSite();
-  const workplaces = useWorkplaces().data;
+  const me = useMe();
   return (
     <>
       <a href="#main" className={styles.skip}>
@@ -39,7 +39,7 @@ export function Shell({ children }: { children: ReactNode }) {
             </Link>
           ))}
         </nav>
-        {workplaces && (workplaces.admin || workplaces.shops.length > 0) && (
+        {me?.isStaff && (
           <ButtonLink href="/console" size="small">
             {t.nav.console}
           </ButtonLink>

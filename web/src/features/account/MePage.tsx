@@ -1,8 +1,9 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { CalendarCheck, LogOut, Settings } from "lucide-react";
 import { api, call } from "@/api/client";
-import type { User } from "@/api/types";
+import type { Viewer } from "@/api/types";
 import { ProfileCard } from "@/features/people/ProfileCard";
+import { userQuery } from "@/features/people/queries";
 import { reviewsByQuery } from "@/features/reviews/queries";
 import { ReviewGrid } from "@/features/reviews/ReviewGrid";
 import { t } from "@/i18n";
@@ -14,20 +15,25 @@ import { Page } from "@/ui/Page";
 import { CreditCard } from "./CreditCard";
 import { logOut } from "./session";
 
-export function MePage({ me }: { me: User }) {
+export function MePage({ me }: { me: Viewer }) {
+  const person = useQuery(userQuery(me.id));
   const reviews = useInfiniteQuery(reviewsByQuery(me.id));
   return (
     <Page title={t.nav.me} ownHeading>
       <Split>
         <Stack>
-          <ProfileCard user={me}>
-            <ButtonLink href="/me/settings" size="small" icon={Settings}>
-              {t.settings.title}
-            </ButtonLink>
-            <ActionButton size="small" tone="quiet" icon={LogOut} action={logOut}>
-              {t.me.logOut}
-            </ActionButton>
-          </ProfileCard>
+          <Loaded query={person}>
+            {(user) => (
+              <ProfileCard user={user}>
+                <ButtonLink href="/me/settings" size="small" icon={Settings}>
+                  {t.settings.title}
+                </ButtonLink>
+                <ActionButton size="small" tone="quiet" icon={LogOut} action={logOut}>
+                  {t.me.logOut}
+                </ActionButton>
+              </ProfileCard>
+            )}
+          </Loaded>
           <CheckInCard />
         </Stack>
         <CreditCard />

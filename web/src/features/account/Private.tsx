@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ComponentType, ReactNode } from "react";
 import { Redirect, Route } from "wouter";
-import type { User } from "@/api/types";
+import type { Viewer } from "@/api/types";
 import { Loaded } from "@/ui/Loaded";
 import { loginAddress, sessionQuery } from "./session";
 
 /** A route that needs a login. */
-export function Private({ path, component: Component }: { path: string; component: ComponentType<{ me: User }> }) {
+export function Private({ path, component: Component }: { path: string; component: ComponentType<{ me: Viewer }> }) {
   return (
     <Route path={path}>
       <LoggedIn>{(me) => <Component me={me} />}</LoggedIn>
@@ -14,7 +14,7 @@ export function Private({ path, component: Component }: { path: string; componen
   );
 }
 
-export function LoggedIn({ children }: { children: (me: User) => ReactNode }) {
+export function LoggedIn({ children }: { children: (me: Viewer) => ReactNode }) {
   const session = useQuery(sessionQuery);
   return <Loaded query={session}>{(me) => (me ? children(me) : <Redirect href={loginAddress()} replace />)}</Loaded>;
 }

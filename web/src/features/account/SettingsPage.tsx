@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, call } from "@/api/client";
-import type { Profile, User } from "@/api/types";
+import type { Profile, User, Viewer } from "@/api/types";
 import { profileQuery } from "@/features/people/queries";
 import { t } from "@/i18n";
 import { Input, Select, TextArea } from "@/ui/fields";
@@ -19,7 +19,7 @@ const PROFILE_FIELDS = ["icon", "nickName", "city", "introduce", "gender", "birt
 
 type OwnProfile = Profile & Pick<User, "nickName" | "icon">;
 
-export function SettingsPage({ me }: { me: User }) {
+export function SettingsPage({ me }: { me: Viewer }) {
   const profile = useQuery({
     queryKey: ["own profile", me.id],
     queryFn: async ({ client }): Promise<OwnProfile> => {

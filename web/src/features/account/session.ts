@@ -1,20 +1,26 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { api, call } from "@/api/client";
 import { isRefusal } from "@/api/errors";
-import type { User } from "@/api/types";
+import type { Viewer } from "@/api/types";
 import { withQuery } from "@/lib/address";
 import { interruptVisit } from "@/lib/drafts";
 import { noteLoggedIn, noteLoggedOut } from "./person";
 
 const FRESH_FOR_MS = 60_000;
 
-/** Who is logged in, or `null`. */
+/** The id of the sale whose page this is. */
+export function saleOnShow(): number | undefined {
+  return Number(/^\/sale\/(\d{1,15})\/?$/.exec(location.pathname)?.[1]) || undefined;
+}
+
+/** Who is logged in, or `null`. On a sale's page it also brings their standing in that sale, and is not refreshed. */
 export const sessionQuery = queryOptions({
   queryKey: ["session"],
-  staleTime: FRESH_FOR_MS,
-  refetchOnWindowFocus: "always",
+  staleTime: () => (saleOnShow() ? Infinity : FRESH_FOR_MS),
+  refetchOnWindowFocus: () => !saleOnShow() && "always",
   queryFn: async () => {
-    const me = await call(api.GET("/user/me")).catch(nullIfLoggedOut);
+    const params = { query: { sale: saleOnShow() } };
+    const me = await call(api.GET("/user/viewer", { params })).catch(nullIfLoggedOut);
     if (me) await noteLoggedIn(me.id);
     else interruptVisit();
     return me;
@@ -27,7 +33,7 @@ function nullIfLoggedOut(error: unknown): null {
 }
 
 /** `null` for a visitor, and `undefined` until it is known. */
-export function useMe(): User | null | undefined {
+export function useMe(): Viewer | null | undefined {
   return useQuery(sessionQuery).data;
 }
 

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import { Route, Switch } from "wouter";
-import type { Role, User, Workplaces } from "@/api/types";
+import type { Role, Viewer, Workplaces } from "@/api/types";
 import { NotFoundPage } from "@/app/NotFoundPage";
 import { workplacesQuery } from "@/features/account/session";
 import { t } from "@/i18n/console";
@@ -23,7 +23,7 @@ import { FindOrdersPage } from "./support/FindOrdersPage";
 import { ManagedOrderPage } from "./support/ManagedOrderPage";
 
 /** What is hidden here is hidden so as not to mislead. It is the API that decides who may do what. */
-export default function Console({ me }: { me: User }) {
+export default function Console({ me }: { me: Viewer }) {
   const workplaces = useQuery({ ...workplacesQuery(me.id), staleTime: 0 });
   return <Loaded query={workplaces}>{(workplaces) => <Pages workplaces={workplaces} />}</Loaded>;
 }

@@ -1,7 +1,7 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Link, Redirect } from "wouter";
 import { api, call } from "@/api/client";
-import type { User } from "@/api/types";
+import type { Viewer } from "@/api/types";
 import { reviewsByQuery } from "@/features/reviews/queries";
 import { ReviewGrid } from "@/features/reviews/ReviewGrid";
 import { t } from "@/i18n";
@@ -15,7 +15,7 @@ import { FollowButton } from "./FollowButton";
 import { ProfileCard } from "./ProfileCard";
 import { userQuery } from "./queries";
 
-export function PersonPage({ me }: { me: User }) {
+export function PersonPage({ me }: { me: Viewer }) {
   const id = usePathId();
   const person = useQuery(userQuery(id));
   const reviews = useInfiniteQuery(reviewsByQuery(id));

@@ -20,10 +20,12 @@ import { saleQuery } from "./queries";
 import { ReminderButton } from "./ReminderButton";
 import { SaleCountdown } from "./SaleCountdown";
 import styles from "./SalePage.module.css";
+import { useReadStanding } from "./standing";
 import { StockMeter } from "./StockMeter";
 
 export function SalePage() {
   const reading = useQuery(saleQuery(usePathId()));
+  useReadStanding();
   return (
     <Page title={reading.data?.sale.title ?? t.nav.sales} parent={{ href: "/", label: t.nav.sales }} ownHeading>
       <Loaded query={reading}>

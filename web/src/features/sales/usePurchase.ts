@@ -1,4 +1,4 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
+import { skipToken, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import { api, call } from "@/api/client";
 import { serverClock } from "@/api/clock";
@@ -6,10 +6,9 @@ import { ApiError, isRefusal } from "@/api/errors";
 import { isPassing, retrying } from "@/api/retry";
 import type { Order, Sale } from "@/api/types";
 import { useSinglePress } from "@/api/useSinglePress";
-import { useMe } from "@/features/account/session";
-import { ordersQuery } from "@/features/orders/queries";
 import { awaitsPayment } from "@/features/orders/status";
 import type { Attempt } from "./buttonState";
+import { noteStanding, useSecondLook, useStanding } from "./standing";
 
 const RETRIES = 6;
 const WATCH_HOLD_MS = 5000;
@@ -28,6 +27,7 @@ interface Purchase {
 
 /** Buying is safe to repeat: a buyer whose win was lost on the way back is told of the same order. */
 export function usePurchase(sale: Sale): Purchase {
+  const client = useQueryClient();
   const [refusedAt, setRefusedAt] = useState(0);
   const [mayHaveWon, setMayHaveWon] = useState(false);
   // Kept between tries: asking for it counts against the buyer's limit, and is refused once the sale has ended.
@@ -48,9 +48,12 @@ export function usePurchase(sale: Sale): Purchase {
   const { status, data, error, failureReason, press } = useSinglePress({
     mutationFn: tryOnce,
     ...retrying(RETRIES),
-    // Listing orders reaches MySQL, and the rush of a sale is the moment to spare it.
+    // The rush of a sale is no moment to ask for everything again.
     meta: { leavesPageAsItIs: true },
-    onSuccess: () => setMayHaveWon(false),
+    onSuccess: ({ orderId }) => {
+      setMayHaveWon(false);
+      noteStanding(client, { id: sale.id, orderId });
+    },
     onError: () => setRefusedAt(serverClock.now()),
   });
 
@@ -65,20 +68,22 @@ export function usePurchase(sale: Sale): Purchase {
   return { attempt: attempt(), error, buy: press };
 }
 
-/** The buyer's latest order in a sale, so that the page knows of it after a reload or on another device. */
-export function useOwnOrder(saleId: number, attempt: Attempt): Order | undefined {
-  const latestIn = (pages?: { items: Order[] }[]) =>
-    pages?.flatMap((page) => page.items).find((order) => order.voucherId === saleId);
-  const orders = useInfiniteQuery({
-    ...ordersQuery,
-    enabled: Boolean(useMe()),
-    refetchInterval: ({ state }) => {
-      const order = latestIn(state.data?.pages);
-      const isMissing = attempt.step === "answered" && attempt.orderId !== order?.id;
-      return isMissing || (order && awaitsPayment(order.status)) ? WATCH_HOLD_MS : false;
-    },
-  });
-  return orders.isEnabled ? latestIn(orders.data?.pages) : undefined;
+type OwnOrder = Pick<Order, "id" | "status">;
+
+/** The buyer's order in a sale, also after a reload or on another device. Without one, nothing is asked. */
+export function useOwnOrder(saleId: number, attempt: Attempt): OwnOrder | undefined {
+  const held = useStanding(saleId)?.orderId;
+  const answer = attempt.step === "answered" ? attempt : undefined;
+  const id = answer?.orderId ?? held;
+  useSecondLook(saleId, attempt.step !== "none");
+  return useQuery<OwnOrder>({
+    queryKey: ["own order", id],
+    queryFn: id ? () => call(api.GET("/voucher-order/{id}", { params: { path: { id } } })) : skipToken,
+    // A new win is left to the writer for a moment.
+    initialData: answer?.isNew ? { id: answer.orderId, status: "reserved" } : undefined,
+    staleTime: WATCH_HOLD_MS,
+    refetchInterval: ({ state }) => awaitsPayment(state.data?.status ?? "reserved") && WATCH_HOLD_MS,
+  }).data;
 }
 
 function ticketFor(id: number): Promise<string> {
