@@ -9,7 +9,7 @@ import { Badge } from "@/ui/Badge";
 import { DialogButton } from "@/ui/DialogButton";
 import { Choice, Input } from "@/ui/fields";
 import type { Typed } from "@/ui/Form";
-import { Card, List, Row } from "@/ui/layout";
+import { Card, List, Row, Stack } from "@/ui/layout";
 import { Loaded } from "@/ui/Loaded";
 import { Media } from "@/ui/Media";
 import { Notice } from "@/ui/Notice";
@@ -66,21 +66,23 @@ function KeyLine({ listed, secret }: { listed: ListedKey; secret?: string }) {
   );
   return (
     <li>
-      <Media end={revokeButton} top>
-        <Row>
-          <strong>{name}</strong>
-          <span className="muted">…{lastFour}</span>
-          {readOnly && <Badge tone="neutral">{t.keys.readOnly}</Badge>}
-          {!works && <Badge tone="warn">{t.keys.suspended}</Badge>}
-        </Row>
-        <p className="muted">{t.keys.made(makerName, moment(createTime))}</p>
-        <p className="muted">{lastUseTime ? t.keys.lastUsed(moment(lastUseTime)) : t.keys.neverUsed}</p>
-      </Media>
-      {secret && (
-        <Notice tone="warn">
-          <Input label={t.keys.copyNow} value={secret} readOnly onFocus={({ target }) => target.select()} />
-        </Notice>
-      )}
+      <Stack>
+        <Media end={revokeButton} top>
+          <Row>
+            <strong>{name}</strong>
+            <span className="muted">…{lastFour}</span>
+            {readOnly && <Badge tone="neutral">{t.keys.readOnly}</Badge>}
+            {!works && <Badge tone="warn">{t.keys.suspended}</Badge>}
+          </Row>
+          <p className="muted">{t.keys.made(makerName, moment(createTime))}</p>
+          <p className="muted">{lastUseTime ? t.keys.lastUsed(moment(lastUseTime)) : t.keys.neverUsed}</p>
+        </Media>
+        {secret && (
+          <Notice tone="warn">
+            <Input label={t.keys.copyNow} value={secret} readOnly onFocus={({ target }) => target.select()} />
+          </Notice>
+        )}
+      </Stack>
     </li>
   );
 }
