@@ -5,7 +5,7 @@
 --          count_demand.lua unless the sale is known not to be running
 -- ARGV     token digest, now, lifetime (both in milliseconds), burst, milliseconds to fill the bucket, sale,
 --          'reserve' or 'refuse', a random start for the counter, the seconds for which a new count of demand waits
--- Returns  nil without a session; the user id for a sure loser; else {user id, milliseconds to wait, tried before, counter}
+-- Returns  nil without a session; the user id for a sure loser; {user id, milliseconds to wait}; else {user id, 0, counter}
 
 local RENEW_AFTER = 60000 -- A crowd's repeated clicks need not each be a write.
 local MAX_TRIED = 32
@@ -27,7 +27,7 @@ if not redis.call('SET', bucket, '1', 'NX', 'PX', ARGV[5]) then
   local spent, burst, refill = tonumber(redis.call('GET', bucket)), tonumber(ARGV[4]), tonumber(ARGV[5])
   spent = math.max(0, spent - math.max(0, refill - redis.call('PTTL', bucket)) * burst / refill)
   if spent + 1 > burst then
-    return { user, math.ceil((spent + 1 - burst) * refill / burst), 0, 0 }
+    return { user, math.ceil((spent + 1 - burst) * refill / burst) }
   end
   redis.call('SET', bucket, spent + 1, 'PX', ARGV[5])
 end
@@ -35,16 +35,18 @@ end
 local sale, attempt = ARGV[6], ARGV[7]
 local people, unstored = KEYS[5], KEYS[6]
 if people and redis.call('PFADD', people, user) == 1 then
-  redis.call('EXPIRE', people, ARGV[9], 'NX')
+  if redis.call('TTL', people) < 0 then
+    redis.call('EXPIRE', people, ARGV[9])
+  end
   redis.call('SADD', unstored, sale)
 end
 
-local tried_before = redis.call('ZSCORE', tried, sale) and 1 or 0
 if attempt == 'reserve' then
-  redis.call('ZADD', tried, ARGV[2], sale)
-  redis.call('ZREMRANGEBYRANK', tried, 0, -MAX_TRIED - 1)
+  if redis.call('ZADD', tried, ARGV[2], sale) == 1 then
+    redis.call('ZREMRANGEBYRANK', tried, 0, -MAX_TRIED - 1)
+  end
   redis.call('PEXPIRE', tried, ARGV[3])
-elseif attempt == 'refuse' and tried_before == 0 then
+elseif not redis.call('ZSCORE', tried, sale) then
   return user -- Most of a crowd ends here, and needs no order id.
 end
 
@@ -52,4 +54,4 @@ local count = redis.call('INCR', counter)
 if count == 1 then
   count = redis.call('INCRBY', counter, ARGV[8])
 end
-return { user, 0, tried_before, count }
+return { user, 0, count }

@@ -6,7 +6,11 @@ use accounts::{
     sessions::{self, Limit, Token},
 };
 use platform::{App, limits, script};
-use sales::{demand, orders, tried_sales_key};
+use sales::{
+    demand,
+    orders::{self, Reservation},
+    tried_sales_key,
+};
 use types::{
     Code, Result,
     address::Address,
@@ -17,16 +21,9 @@ use crate::memory::Recalled;
 
 script!(ADMIT, "admit.lua");
 
-/// A buyer who is logged in and within the rate limits.
-pub struct Admitted {
-    pub buyer: UserId,
-    /// The id of the order, should there be one.
-    pub order: OrderId,
-    /// Whether the buyer had already tried this sale, and so may hold an order in it.
-    pub tried_before: bool,
-}
-
-pub async fn admit(app: &App, token: Token, address: Address, sale: VoucherId, known: Recalled) -> Result<Admitted> {
+/// The order that the buyer may try for. What the instance knows against the sale is the answer instead, unless the
+/// buyer has tried it before: that may be a winner whose reply was lost, and only the sale's own keys can tell.
+pub async fn admit(app: &App, token: Token, address: Address, sale: VoucherId, known: Recalled) -> Result<Reservation> {
     let (user, limit) = (token.user_tag(), Limit::on_buying(app));
     let (kind, charge) = match known.refusal {
         // It will run `reserve.lua`, so the sale is noted as tried.
@@ -42,13 +39,15 @@ pub async fn admit(app: &App, token: Token, address: Address, sale: VoucherId, k
     call.arg(limit.rate).arg(sale).arg(kind).arg(OrderId::random_count()).arg(demand::UNSEEN_FOR.as_secs());
     let of_buyer = async {
         let reply: Vec<u64> = sessions::run(app, token, &call).await?.ok_or(Code::Unauthorized)?;
-        let [buyer, wait_millis, tried_before, count] = match reply[..] {
-            [buyer] => [buyer, 0, 0, 0],
-            _ => reply.try_into().map_err(|_| Code::Unauthorized)?,
-        };
-        limits::refuse_if_told_to_wait(wait_millis)?;
-        let order = OrderId::new(app.now(), user.lane(), count);
-        Ok(Admitted { buyer: UserId(buyer), order, tried_before: tried_before == 1 })
+        match (&reply[..], known.refusal) {
+            (&[buyer, 0, count], _) => {
+                let order_id = OrderId::new(app.now(), user.lane(), count);
+                Ok(Ok(Reservation { order_id, user_id: UserId(buyer), voucher_id: sale }))
+            }
+            (&[_, wait_millis], _) => Err(limits::told_to_wait(wait_millis)),
+            (&[_], Some(closed)) => Ok(Err(closed)),
+            _ => Err(anyhow::anyhow!("admit.lua answered {reply:?}").into()),
+        }
     };
-    address_limit::charge_during(app, address, charge, of_buyer).await
+    address_limit::charge_during(app, address, charge, of_buyer).await?.map_err(Into::into)
 }

@@ -46,14 +46,7 @@ async fn buy_in_sale(
     Query(purchase): Query<Purchase>,
 ) -> Reply<OrderId> {
     let memory = app.state::<Memory>();
-    let known = memory.recall(sale, app.now());
-    let admitted = admit(&app, token, address, sale, known).await?;
-    // A buyer who tried before may be a winner whose reply was lost, and only the sale's own keys can tell.
-    if let Some(closed) = known.refusal.filter(|_| !admitted.tried_before) {
-        return Err(closed.into());
-    }
-
-    let wanted = Reservation { order_id: admitted.order, user_id: admitted.buyer, voucher_id: sale };
+    let wanted = admit(&app, token, address, sale, memory.recall(sale, app.now())).await?;
     let outcome = reserve::reserve(&app, wanted, purchase.ticket.as_deref().unwrap_or_default()).await?;
     memory.note(sale, &outcome, app.now());
     match outcome {
@@ -73,9 +66,7 @@ async fn buy_in_sale(
 /// A buyer learns an id only once the queue has it. If the send fails, the unit stays held in the outbox, and the buyer's
 /// next try or the sweeper sends it.
 async fn enqueue(app: &App, reservation: Reservation) -> types::Result<OrderId> {
-    sender::send_order(app, reservation).await?;
-    tracing::info!(order_id = %reservation.order_id, sale = %reservation.voucher_id, "an order is queued");
-    Ok(reservation.order_id)
+    sender::send_order(app, reservation).await.map(|()| reservation.order_id)
 }
 
 fn already_ordered(order: OrderId) -> Error {

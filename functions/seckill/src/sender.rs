@@ -58,12 +58,13 @@ async fn send_partial(app: App) {
 
 async fn send(app: App, batch: Vec<PendingWin>) {
     let wins = Wins(batch.iter().map(|win| win.reservation).collect());
+    let order_ids = for_log(batch.iter().map(|win| win.reservation.order_id));
     match Queue::Orders.send_all(&app, &[(wins, Duration::ZERO)]).await {
-        // A buyer who has given up is told by the next try.
-        Ok(()) => batch.into_iter().for_each(|win| win.acknowledge.send(()).unwrap_or_default()),
-        Err(error) => {
-            let order_ids = for_log(batch.iter().map(|win| win.reservation.order_id));
-            tracing::error!(%error, order_ids, "orders stay in the outbox");
+        Ok(()) => {
+            tracing::info!(order_ids, "orders are queued");
+            // A buyer who has given up is told by the next try.
+            batch.into_iter().for_each(|win| win.acknowledge.send(()).unwrap_or_default());
         }
+        Err(error) => tracing::error!(%error, order_ids, "orders stay in the outbox"),
     }
 }

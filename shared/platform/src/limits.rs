@@ -44,10 +44,11 @@ pub async fn take_tokens(app: &App, key: &str, rate: Rate, count: u32) -> Result
 }
 
 pub fn refuse_if_told_to_wait(millis: u64) -> Result<()> {
-    match millis {
-        0 => Ok(()),
-        _ => Err(Error::from(Code::RateLimited).retry_after(Duration::from_millis(millis))),
-    }
+    if millis == 0 { Ok(()) } else { Err(told_to_wait(millis)) }
+}
+
+pub fn told_to_wait(millis: u64) -> Error {
+    Error::from(Code::RateLimited).retry_after(Duration::from_millis(millis))
 }
 
 /// A number of uses within a window that starts with the first of them.
