@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use futures::future::join_all;
+use futures::{future::join_all, poll};
 use harness::{Reply, Site};
 use platform::{
     cache::{self, Cache},
@@ -53,6 +53,24 @@ async fn five_hundred_readers_of_a_cold_or_expired_shop_cause_one_query() {
             instances.iter().cycle().take(500).map(async |site| assert_eq!(name_of(site, shop).await, "面馆"));
         assert_eq!(counter.cost_of(join_all(readers)).await.queries, queries, "after {wait} minutes");
     }
+}
+
+#[tokio::test]
+async fn readers_of_one_moment_share_a_call_that_no_later_reader_joins() {
+    let (site, redis) = Site::start_stopped().await.with_redis_proxy().await;
+    let read = || number(&site, async { Ok(7) });
+    let calls = || redis.heard().lines().filter(|line| line.ends_with("{numbers:1}:entry:")).count();
+    read().await;
+    calls();
+
+    assert_eq!(join_all((0..50).map(|_| read())).await, [7; 50]);
+    assert_eq!(calls(), 1);
+
+    // Polled twice and then left alone, the first reader has sent its call and has no reply yet.
+    let mut first = Box::pin(read());
+    assert!(poll!(&mut first).is_pending() && poll!(&mut first).is_pending());
+    assert_eq!((read().await, first.await), (7, 7));
+    assert_eq!(calls(), 2);
 }
 
 #[tokio::test]

@@ -43,6 +43,7 @@ pub(super) struct Stamp {
     pub cleared_at: Time,
 }
 
+#[derive(Clone)]
 pub(super) struct Entry {
     pub stamp: Stamp,
     pub fresh_until: Time,

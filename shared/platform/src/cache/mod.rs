@@ -9,6 +9,7 @@
 
 mod cleared;
 mod entry;
+mod fetch;
 mod read;
 
 use std::{fmt::Display, marker::PhantomData, time::Duration};

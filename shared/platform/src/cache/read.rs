@@ -8,15 +8,14 @@ use tokio::time::{Instant, sleep};
 use types::{Error, Result};
 
 use super::{
-    cleared,
     entry::{Entry, Stamp},
+    fetch::fetch,
 };
 use crate::{
     App,
     id_filter::{self, Table},
     lease::Lease,
     script,
-    short_timeout::with_short_timeout,
 };
 
 script!(STORE, "store_cached.lua");
@@ -123,13 +122,8 @@ impl Read<'_> {
     }
 
     async fn look(&self) -> Result<Found> {
-        let (app, mut both) = (self.app.clone(), redis::cmd("MGET"));
-        both.arg(&self.version_key).arg(&self.entry_key);
-        let ask = async move { Ok((cleared::at(&app).await?, both.query_async(&mut app.redis()).await?)) };
-        let (cleared_at, (version, stored)): (_, (Option<u64>, Option<Vec<u8>>)) =
-            with_short_timeout(self.app, ask).await?;
-        let (stamp, now) = (Stamp { version: version.unwrap_or(0), cleared_at }, self.app.now());
-        let entry = stored.and_then(Entry::decode);
+        let (stamp, entry) = fetch(self.app, &self.version_key, &self.entry_key).await?;
+        let now = self.app.now();
         Ok(match entry.filter(|entry| entry.counts_at(stamp) && now < entry.fresh_until + GRACE) {
             Some(entry) if now < entry.fresh_until => Found::Fresh(entry.json),
             entry => Found::Due { stamp, stale: entry.map(|entry| entry.json).filter(|json| !json.is_empty()) },
