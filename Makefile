@@ -47,7 +47,7 @@ bench-scale: tools ## Time every read on small data and on a thousand times as m
 
 test: tools infra/cdk/node_modules/.package-lock.json cdk-node ## Run the tests on services of their own (T=part_of_a_name runs only some)
 	@$(stack) test
-	@$(if $(T),,$(MAKE) --no-print-directory test-site)
+	@$(if $(T),,$(MAKE) --no-print-directory test-site test-example)
 
 test-services: tools ## Leave test services running, for quick rounds of `cargo test`
 	@$(stack) test-services
@@ -89,4 +89,5 @@ tools: ## Install the pinned tools (the other commands do so when needed)
 
 include infra/deploy.mk
 include web/site.mk
+include examples/examples.mk
 include infra/server/server.mk

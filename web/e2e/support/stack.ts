@@ -24,12 +24,16 @@ export function stampede(...args: string[]): string {
   return execFileSync(stack().cli, args, { encoding: "utf8", stdio: "pipe" }).trim();
 }
 
+export default function start() {
+  return startStack("MODE=lambda", "SEED=demo");
+}
+
 /** Starts a stack for the tests alone, unless E2E_STACK_DIR names a running one, and returns what removes it. */
-export default async function start() {
+export async function startStack(...options: string[]) {
   if (process.env.E2E_STACK_DIR) return;
   make("reset");
   const ports = (await unusedPorts(PORTS.length)).map((port, index) => `${PORTS[index]}=${port}`);
-  make("up", "MODE=lambda", "SEED=demo", "LIMITS=high", ...ports);
+  make("up", ...options, "LIMITS=high", ...ports);
   return () => make("reset");
 }
 
