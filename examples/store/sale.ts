@@ -18,7 +18,7 @@ export async function playSale(url: string, key: string, intercept = (receive: R
   const { shopId, sale } = await createSale(stampede);
   const server = createServer().listen(0, "127.0.0.1").unref();
   await once(server, "listening");
-  const body = { shopId, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, operationId: randomUUID() };
+  const body = { shopId, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
   const webhook = dataOf(await stampede.POST("/merchant/webhooks", { body }));
   const store = openStore(url, key, webhook.secret, cards);
   const receive = intercept(store.receive);

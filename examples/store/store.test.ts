@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { stack, startStack } from "../../web/e2e/support/stack.ts";
 import { Books, type Event } from "./books.ts";
+import { PretendCards } from "./cards.ts";
 import { playSale } from "./sale.ts";
 import { connect, dataOf } from "./stampede.ts";
 import { openStore, type Receiver } from "./store.ts";
-import { PretendCards } from "./cards.ts";
 
 await test("the books equal the statement, although the receiver fails part of the time", async (context) => {
   const stop = await startStack("MODE=single", "SEED=none");

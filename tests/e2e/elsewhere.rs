@@ -59,9 +59,12 @@ impl Store {
         assert_eq!(rows(&self.site, "SELECT id FROM payments WHERE reference = 'ch_late'").await.len(), 0);
     }
 
-    /// `paid`, `refunded`, `owed` and `kept`.
+    /// `paid`, `refunded`, `owed` and `kept`, once every promise holds.
     async fn money_elsewhere(&self) -> [u64; 4] {
-        let money = self.site.clean_statement(self.sale).await.elsewhere;
+        self.site.drain(Queue::Orders).await;
+        let statement = sales::statement(&self.site.app, self.sale).await.unwrap();
+        assert!(statement.ok, "{statement:#?}");
+        let money = statement.elsewhere;
         [money.paid, money.refunded, money.owed, money.kept]
     }
 

@@ -30,15 +30,16 @@ pub struct RefusedRefund {
     pay_time: Time,
 }
 
-/// The oldest 100 refunds that Stripe has refused three times
+/// The oldest 100 refunds that Stripe has refused three times, or that a lost dispute has left
 #[utoipa::path(get, path = "/payment/refused-refunds", security(("session" = ["admin"])),
     responses((status = OK, body = Vec<RefusedRefund>)))]
 pub async fn list_refused_refunds(State(app): State<App>, _: Admin) -> Reply<Vec<RefusedRefund>> {
     let list = sqlx::query_as(
-        "SELECT payments.id, order_id, user_id, nick_name, amount - refunded_in_part AS amount,
+        "SELECT payments.id, order_id, user_id, nick_name,
+                CAST(IF(payments.status = 'disputed', undisputed, amount - refunded_in_part) AS UNSIGNED) AS amount,
                 CAST(IFNULL(intent_id, '') AS CHAR) AS payment_intent, payments.created_at AS pay_time
          FROM payments JOIN orders ON orders.id = order_id JOIN users ON users.id = user_id
-         WHERE payments.status = 'refunding' AND refund_refused ORDER BY payments.id LIMIT 100",
+         WHERE payments.status IN ('refunding', 'disputed') AND refund_refused ORDER BY payments.id LIMIT 100",
     );
     Ok(Data(list.fetch_all(app.db()).await?))
 }

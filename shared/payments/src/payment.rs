@@ -61,11 +61,15 @@ pub struct Payment {
     pub intent_id: Option<String>,
     pub refund_id: Option<String>,
     pub refund_tries: u32,
-    /// Stripe keeps refusing the refund, and it waits for an admin.
+    /// Stripe keeps refusing the refund, or would, and it waits for an admin.
     pub refund_refused: bool,
     pub refunded_as_credit: bool,
-    /// What went back through Stripe's dashboard, while that is less than the whole.
+    /// What went back through Stripe's dashboard, while that is less than the whole, and `credited_in_part`.
     pub refunded_in_part: Cents,
+    /// What a lost dispute had left, and an admin gave back as store credit.
+    pub credited_in_part: Cents,
+    /// What went back at Stripe although the payment was refunded already.
+    pub returned_twice: Cents,
     /// What a dispute over a part of the payment has left.
     pub undisputed: Cents,
     pub created_at: Time,

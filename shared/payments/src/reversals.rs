@@ -41,7 +41,8 @@ async fn apply(
     use PaymentStatus::{Captured, Disputed, Refunding};
     let (now, order) = (inventory.now(), orders::lock(inventory.db, payment.order_id).await?);
     let payment = payment::get(&mut *inventory.db, payment.id).await?;
-    let refunded: u64 = refunds.iter().map(|refund| refund.amount.0).sum();
+    let refunded = refunds.iter().map(|refund| refund.amount.0).sum::<u64>() + payment.credited_in_part.0;
+    let taken: u64 = disputes.iter().filter(|dispute| dispute.has_taken_money()).map(|dispute| dispute.amount.0).sum();
     let is_whole = refunded >= payment.amount.0;
     let is_disputed = disputes.iter().any(Dispute::has_taken_money);
     let is_used = payment.paid_order_id.is_some() && order.status.is_used();
@@ -53,8 +54,11 @@ async fn apply(
         Disputed => Refunding,
         Captured | Refunding => payment.status,
         PaymentStatus::Refunded => {
-            let is_refunded_too = payment.refunded_as_credit && refunded > payment.refunded_in_part.0;
-            note_second_return(inventory.db, &payment, is_refunded_too || is_disputed).await?;
+            let refunded_too =
+                if payment.refunded_as_credit { refunded.saturating_sub(payment.refunded_in_part.0) } else { 0 };
+            note_second_return(inventory.db, &payment, refunded_too + taken).await?;
+            let refund = refunds.first().filter(|_| refunded_too > 0).map(|refund| refund.id.as_str());
+            ledger::update_for_refund(inventory.db, order.id, refund, now).await?;
             return Ok(payment);
         }
         PaymentStatus::Open | PaymentStatus::Abandoned => return Ok(payment),
@@ -63,15 +67,21 @@ async fn apply(
     // A whole refund is followed from here on as if it were our own.
     let (whole, part) =
         if is_whole { (refunds.first().map(|refund| &refund.id), None) } else { (None, Some(refunded)) };
-    let taken: u64 = disputes.iter().filter(|dispute| dispute.has_taken_money()).map(|dispute| dispute.amount.0).sum();
     let undisputed = if is_disputed { payment.amount.0.saturating_sub(refunded + taken) } else { 0 };
+    // Stripe refunds nothing of a payment whose dispute is lost, and knows nothing of what went back as credit.
+    let awaits_admin = match status {
+        Disputed => !is_used && undisputed > 0 && !disputes.iter().any(Dispute::is_open),
+        Refunding => payment.credited_in_part.0 > 0 && !is_whole,
+        _ => false,
+    };
     let save = sqlx::query(
         "UPDATE payments SET status = ?, refunded_in_part = IFNULL(?, refunded_in_part), refund_id = IFNULL(refund_id, ?),
-                             refund_refused = refund_refused AND refund_id IS NULL AND status = 'refunding',
-                             undisputed = ?
+                             refund_refused = ? OR (refund_refused AND refund_id IS NULL AND status = 'refunding'),
+                             undisputed = ?, returned_twice = 0
          WHERE id = ?",
     );
-    save.bind(status).bind(part).bind(whole).bind(undisputed).bind(payment.id).execute(&mut *inventory.db).await?;
+    let save = save.bind(status).bind(part).bind(whole).bind(awaits_admin);
+    save.bind(undisputed).bind(payment.id).execute(&mut *inventory.db).await?;
     if status != Captured && payment.paid_order_id.is_some() {
         orders::begin_refunds(inventory.db, order.voucher_id, &[order.id], Status::Paid, Cause::Provider, now).await?;
         if status == Disputed {
@@ -83,12 +93,12 @@ async fn apply(
 }
 
 /// Nothing here can get the money again, so the audit fails until the dispute is won or the refund is undone.
-async fn note_second_return(db: &mut MySqlConnection, payment: &Payment, went_back_twice: bool) -> Result<()> {
-    if went_back_twice {
+async fn note_second_return(db: &mut MySqlConnection, payment: &Payment, cents: u64) -> Result<()> {
+    if cents > 0 {
         tracing::error!(order_id = %payment.order_id, payment = payment.id, "a payment has gone back twice");
     }
-    let note = sqlx::query("UPDATE payments SET went_back_twice = ? WHERE id = ?");
-    note.bind(went_back_twice).bind(payment.id).execute(db).await?;
+    let note = sqlx::query("UPDATE payments SET went_back_twice = ?, returned_twice = ? WHERE id = ?");
+    note.bind(cents > 0).bind(cents).bind(payment.id).execute(db).await?;
     Ok(())
 }
 

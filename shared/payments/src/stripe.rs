@@ -72,6 +72,10 @@ impl Dispute {
     pub fn has_taken_money(&self) -> bool {
         matches!(self.status.as_str(), "needs_response" | "under_review" | "lost" | "prevented")
     }
+
+    pub fn is_open(&self) -> bool {
+        matches!(self.status.as_str(), "needs_response" | "under_review")
+    }
 }
 
 /// A refund, a dispute or a charge, as far as it names its payment.

@@ -104,6 +104,51 @@ async fn a_dispute_of_a_part_takes_only_that_part() {
 }
 
 #[tokio::test]
+async fn what_a_lost_dispute_leaves_of_an_unused_order_waits_for_an_admin_who_gives_it_as_credit() {
+    let it = AtStripe::paid().await;
+    let (admin, buyer) = (&it.shop.admin, &it.order.0);
+    let waiting_after = async |status| {
+        let dispute = it.stripe.dispute(status);
+        it.stripe.account().disputes[0]["amount"] = json!(3000);
+        it.tell("charge.dispute.updated", &dispute).await;
+        admin.get("/payment/refused-refunds").await.data()
+    };
+    assert_eq!(waiting_after("under_review").await, json!([]));
+    let waiting = waiting_after("lost").await[0].take();
+    let settle =
+        async |how| admin.post(&format!("/payment/refused-refunds/{}/{how}", waiting["id"]), Value::Null).await;
+    assert_eq!((&waiting["amount"], settle("retry").await.code()), (&json!(5000), "not_refundable".into()));
+    for _ in 0..2 {
+        settle("credit").await.data();
+    }
+    assert_eq!((waiting_after("lost").await, buyer.balance().await), (json!([]), PRICE + 5000));
+    let figures = it.figures().await;
+    assert_eq!(places(&figures), [PAID, 0, PAID, 0, 0, 0]);
+    assert_eq!([&figures["disputed"], &figures["credited"]], [3000, 5000]);
+    assert_eq!(it.lines().await, ["payment pi_test_0 80.00", "dispute pi_test_0 -30.00"]);
+
+    // A bank may change its mind. Stripe would then refund the whole, so it is not asked.
+    assert_eq!(waiting_after("won").await[0]["amount"], 3000);
+    settle("credit").await.data();
+    assert_eq!((buyer.balance().await, it.stripe.account().refunds.len()), (2 * PRICE, 0));
+    assert_eq!(it.figures().await["credited"], PAID);
+}
+
+#[tokio::test]
+async fn money_that_goes_back_twice_has_a_line_and_costs_the_shop_nothing() {
+    let it = AtStripe::paid().await;
+    it.order.0.refund(it.order.1).await.data();
+    it.tell("charge.dispute.created", &it.stripe.dispute("needs_response")).await;
+    it.sweep_later().await;
+    let account = it.shop.account().await;
+    assert_eq!(places(&account), [PAID, 0, PAID, 0, 0, 0]);
+    assert_eq!([&account["lost"], &account["due"]], [PAID, 0]);
+    it.tell("charge.dispute.closed", &it.stripe.dispute("won")).await;
+    assert_eq!(it.figures().await["lost"], 0);
+    assert_eq!(it.lines().await[2..], ["went back twice pi_test_0 -80.00", "second return undone pi_test_0 80.00"]);
+}
+
+#[tokio::test]
 async fn a_refund_that_fails_is_owed_again_and_as_credit_moves_nothing_at_stripe() {
     let it = AtStripe::paid().await;
     it.order.0.refund(it.order.1).await.data();

@@ -44,6 +44,7 @@ export const enConsole = {
       earned: "Earned",
     },
     disputed: "Of the refunds, taken by banks",
+    lost: "Went back twice, at the site’s cost",
     credited: "Of the refunds, given as credit",
     methods: { balance: "Paid by store credit", stripe: "Paid at Stripe", elsewhere: "Paid elsewhere" },
     elsewhereNote:
@@ -84,6 +85,8 @@ export const enConsole = {
       refund_failed: "Refund failed",
       dispute: "Dispute",
       dispute_won: "Dispute won",
+      second_return: "Went back twice",
+      second_return_undone: "Second return undone",
     },
     dueToShops: "Due to each shop",
     noAccounts: "No shop has had a payment yet.",

@@ -110,6 +110,8 @@ fn name_of(movement: Movement) -> Text {
         Movement::RefundFailed => text!("退款失败", "refund failed"),
         Movement::Dispute => text!("拒付", "dispute"),
         Movement::DisputeWon => text!("拒付胜诉", "dispute won"),
+        Movement::SecondReturn => text!("重复退回", "went back twice"),
+        Movement::SecondReturnUndone => text!("重复退回已追回", "second return undone"),
     }
 }
 

@@ -25,17 +25,20 @@ pub struct Amounts {
     pub disputed: i64,
     /// The part of `refunded` that was paid in money and went back as store credit.
     pub credited: i64,
+    /// What went back a second time. It is the operator's loss, and no part of `paid`.
+    pub lost: i64,
 }
 
 impl Amounts {
     /// In the order of [`Self::values`].
-    pub(super) const COLUMNS: [&str; 8] =
-        ["paid", "held", "refunded", "owed", "commission", "earned", "disputed", "credited"];
+    pub(super) const COLUMNS: [&str; 9] =
+        ["paid", "held", "refunded", "owed", "commission", "earned", "disputed", "credited", "lost"];
 
     /// Where a payment's cents belong now.
     pub(super) fn of(payment: &Payment, order: Status, rate: BasisPoints) -> Self {
         let (paid, refunded) = (payment.amount.0.cast_signed(), payment.refunded_in_part.0.cast_signed());
-        let (rest, base) = (paid - refunded, Self { paid, refunded, ..Self::default() });
+        let (credited, lost) = (payment.credited_in_part.0.cast_signed(), payment.returned_twice.0.cast_signed());
+        let (rest, base) = (paid - refunded, Self { paid, refunded, credited, ..Self::default() });
         let is_used = payment.paid_order_id.is_some() && order.is_used();
         let shared = |cents: i64, base: Self| {
             // A part of a cent is the shop's.
@@ -48,9 +51,9 @@ impl Amounts {
             PaymentStatus::Captured => Self { held: rest, ..base },
             PaymentStatus::Refunding => Self { owed: rest, ..base },
             PaymentStatus::Refunded if payment.refunded_as_credit && payment.method != Method::Balance => {
-                Self { refunded: paid, credited: rest, ..base }
+                Self { refunded: paid, credited: credited + rest, lost, ..base }
             }
-            PaymentStatus::Refunded => Self { refunded: paid, ..base },
+            PaymentStatus::Refunded => Self { refunded: paid, lost, ..base },
             PaymentStatus::Disputed => {
                 let left = payment.undisputed.0.cast_signed();
                 let base = Self { refunded: paid - left, disputed: rest - left, ..base };
@@ -61,7 +64,7 @@ impl Amounts {
 
     /// What came in, less what went back the same way. For Stripe, the change of the balance there before fees.
     pub fn net(self) -> i64 {
-        self.paid - self.refunded + self.credited
+        self.paid - self.refunded + self.credited - self.lost
     }
 
     /// SQL that selects the sum of each column.
@@ -69,14 +72,24 @@ impl Amounts {
         Self::COLUMNS.map(|column| format!("CAST(IFNULL(SUM({column}), 0) AS SIGNED) AS {column}")).join(", ")
     }
 
-    pub(super) fn values(self) -> [i64; 8] {
-        [self.paid, self.held, self.refunded, self.owed, self.commission, self.earned, self.disputed, self.credited]
+    pub(super) fn values(self) -> [i64; 9] {
+        [
+            self.paid,
+            self.held,
+            self.refunded,
+            self.owed,
+            self.commission,
+            self.earned,
+            self.disputed,
+            self.credited,
+            self.lost,
+        ]
     }
 
     fn combine(self, other: Self, how: fn(i64, i64) -> i64) -> Self {
-        let [paid, held, refunded, owed, commission, earned, disputed, credited] =
+        let [paid, held, refunded, owed, commission, earned, disputed, credited, lost] =
             std::array::from_fn(|column| how(self.values()[column], other.values()[column]));
-        Self { paid, held, refunded, owed, commission, earned, disputed, credited }
+        Self { paid, held, refunded, owed, commission, earned, disputed, credited, lost }
     }
 }
 

@@ -78,7 +78,8 @@ async fn book(db: &mut MySqlConnection, orders: &[OrderId], refund: Option<&str>
     insert.push_values(&behind, |mut row, booked| {
         let (payment, moved) = (&booked.payment, booked.difference());
         let is_refund = moved.refunded != moved.disputed + moved.credited;
-        let refund = refund.or(payment.refund_id.as_deref()).filter(|_| is_refund);
+        let refund =
+            if is_refund { refund.or(payment.refund_id.as_deref()) } else { refund.filter(|_| moved.lost > 0) };
         row.push_bind(booked.shop_id).push_bind(payment.id).push_bind(payment.method).push_bind(now).push_bind(refund);
         for cents in moved.values() {
             row.push_bind(cents);

@@ -18,6 +18,9 @@ pub enum Movement {
     RefundFailed,
     Dispute,
     DisputeWon,
+    /// Money went back at Stripe although the payment was refunded already.
+    SecondReturn,
+    SecondReturnUndone,
 }
 
 impl FromRow<'_, MySqlRow> for Movement {
@@ -29,6 +32,8 @@ impl FromRow<'_, MySqlRow> for Movement {
             Amounts { credited: 1.., .. } => Self::RefundAsCredit,
             Amounts { refunded: 1.., .. } => Self::Refund,
             Amounts { refunded: ..=-1, .. } => Self::RefundFailed,
+            Amounts { lost: 1.., .. } => Self::SecondReturn,
+            Amounts { lost: ..=-1, .. } => Self::SecondReturnUndone,
             Amounts { owed: 1.., .. } => Self::RefundDue,
             _ => Self::Use,
         })

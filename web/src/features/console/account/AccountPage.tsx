@@ -54,6 +54,7 @@ function Methods({ methods }: Pick<Account, "methods">) {
               ...PLACES.map((place): [string, string] => [t.books.places[place], money(way[place])]),
               [t.books.disputed, way.disputed ? money(way.disputed) : undefined],
               [t.books.credited, way.credited ? money(way.credited) : undefined],
+              [t.books.lost, way.lost ? money(way.lost) : undefined],
             ]}
           />
         </Card>

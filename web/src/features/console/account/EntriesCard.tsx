@@ -32,6 +32,7 @@ function EntryLine({ entry }: { entry: AccountEntry }) {
   const changes = PLACES.filter((place) => entry[place] !== 0).map(
     (place) => `${t.books.places[place]}\u00a0${entry[place] > 0 ? "+" : ""}${money(entry[place])}`,
   );
+  if (entry.lost !== 0) changes.push(money(Math.abs(entry.lost)));
   return (
     <li>
       <Stack gap="small">
