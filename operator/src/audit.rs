@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use anyhow::Result;
 use platform::App;
-use sales::{Agreement, Statement, Verdict};
+use sales::{Agreement, Statement, Verdict, orders::tally};
 use types::ids::VoucherId;
 
 #[derive(clap::Args)]
@@ -14,7 +14,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// First tell Redis everything that MySQL knows of the sale, and book what its account lacks. Safe while it runs
+    /// First tell Redis everything that MySQL knows of the sale, book what its account lacks, and put its figures right. Safe while it runs
     #[arg(long)]
     repair: bool,
 }
@@ -23,8 +23,7 @@ pub struct Args {
 pub async fn run(app: &App, args: Args) -> Result<bool> {
     let sale = VoucherId(args.voucher_id);
     if args.repair {
-        sales::repair(app, sale).await?;
-        payments::ledger::repair(app, sale).await?;
+        repair(app, sale).await?;
     }
     let statement = sales::statement(app, sale).await?;
     if args.json {
@@ -33,6 +32,17 @@ pub async fn run(app: &App, args: Args) -> Result<bool> {
         print!("{}", Printed(&statement));
     }
     Ok(statement.ok)
+}
+
+async fn repair(app: &App, id: VoucherId) -> Result<()> {
+    // Counting anew locks every order for a while.
+    if !sales::statement(app, id).await?.figures_agree {
+        tally::repair(app, id).await?;
+    }
+    if sales::find(app.db(), id).await?.is_some() {
+        sales::repair(app, id).await?;
+    }
+    Ok(payments::ledger::repair(app, id).await?)
 }
 
 /// A statement for people to read.
@@ -72,6 +82,9 @@ impl Display for Printed<'_> {
         }
         writeln!(f, "  Queue     {backlog} waiting, {dead} dead letters")?;
         writeln!(f, "  Redis     {redis}")?;
+        if !self.0.figures_agree {
+            writeln!(f, "  Figures   DISAGREE with the orders; --repair counts them anew")?;
+        }
         for (index, promise) in promises.iter().enumerate() {
             let title = if index == 0 { "Promises" } else { "" };
             let verdict = match promise.verdict {

@@ -68,7 +68,7 @@ pub struct Server {
     pub site: Option<TcpListener>,
     pub metrics: Option<TcpListener>,
     app: App,
-    /// The consumers and the sweeper have connections of their own, so that no backlog keeps a request waiting.
+    /// The consumers have connections of their own, so that no backlog keeps a request waiting.
     background: App,
     args: Args,
 }

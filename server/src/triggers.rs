@@ -56,9 +56,9 @@ pub struct Triggers {
 }
 
 impl Triggers {
-    /// The connections to MySQL with which nothing waits for another: one for each poller, and two for the sweeper.
+    /// The connections to MySQL with which nothing waits for another: one for each poller, and one to spare.
     pub fn connections(&self) -> NonZeroU32 {
-        NonZeroU32::MIN.saturating_add(1 + CONSUMERS.len() as u32 * u32::from(self.pollers.get()))
+        NonZeroU32::MIN.saturating_add(CONSUMERS.len() as u32 * u32::from(self.pollers.get()))
     }
 
     /// Returns after `stop`, when the work in hand is done. Errors are logged, and the work is tried again.

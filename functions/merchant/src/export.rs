@@ -4,7 +4,7 @@ use accounts::acts::{Act, Action, Subject};
 use anyhow::Context;
 use api::{Path, Query, Staff};
 use axum::{extract::State, response::IntoResponse};
-use platform::App;
+use platform::{App, db::Db};
 use sales::orders::{Kind, Status};
 use serde::Deserialize;
 use sqlx::{MySql, QueryBuilder};
@@ -65,26 +65,32 @@ pub async fn export_orders(
     Query(which): Query<Selection>,
 ) -> Result<impl IntoResponse> {
     let shop = Some(must_manage(&app, &staff, id).await?);
-    let db = app.db().with_long_timeout();
+    let (part, status) = (which.part.map_or(1, |part| part.0), which.status);
+    let (orders, parts) = app.db().report(async |db| read_part(db, id, status, part).await).await?;
+    let (action, subject, detail) = (Action::ExportOrders, Subject::Voucher(id), format!("{part}/{parts}"));
+    let act = Act { by: Some(staff.user), action, subject, shop, reason: which.reason.as_ref() };
+    app.db().transaction(async |db| act.record_with(db, app.now(), &detail).await).await?;
+    let headers = spreadsheet::headers(&format!("orders-{id}-{part}-of-{parts}"));
+    Ok((headers, [("x-parts", parts.to_string())], to_csv(&orders, language).context("writing a CSV file")?))
+}
+
+/// With the number of parts.
+async fn read_part(db: &Db, id: VoucherId, status: Option<Status>, part: u64) -> Result<(Vec<Line>, u64)> {
     let mut size = QueryBuilder::new("SELECT kind, (SELECT COUNT(*)");
-    push_selection(&mut size, id, which.status);
+    push_selection(&mut size, id, status);
     let size = size.push(") FROM vouchers WHERE id = ").push_bind(id);
-    let (kind, count): (Kind, i64) = size.build_query_as().fetch_one(&db).await?;
-    let (part, rows) = (which.part.map_or(1, |part| part.0), rows_per_part(kind));
+    let (kind, count): (Kind, i64) = size.build_query_as().fetch_one(db).await?;
+    let rows = rows_per_part(kind);
     let parts = count.unsigned_abs().div_ceil(rows).max(1);
     if part > parts {
         return Err(Code::NotFound.because(text!("导出文件只有 {parts} 份", "The export has only {parts} parts")));
     }
 
-    let mut select = select_shop_orders(&format!("{SHOP_ORDER_COLUMNS}, {SKU_COLUMN}"), id, which.status);
-    push_selection(select.push(" AND orders.id >= (SELECT id"), id, which.status);
+    let mut select = select_shop_orders(&format!("{SHOP_ORDER_COLUMNS}, {SKU_COLUMN}"), id, status);
+    push_selection(select.push(" AND orders.id >= (SELECT id"), id, status);
     select.push(" ORDER BY id LIMIT 1 OFFSET ").push_bind((part - 1) * rows);
-    let orders = select.push(") ORDER BY orders.id LIMIT ").push_bind(rows).build_query_as().fetch_all(&db).await?;
-    let (action, subject, detail) = (Action::ExportOrders, Subject::Voucher(id), format!("{part}/{parts}"));
-    let act = Act { by: Some(staff.user), action, subject, shop, reason: which.reason.as_ref() };
-    db.transaction(async |db| act.record_with(db, app.now(), &detail).await).await?;
-    let headers = spreadsheet::headers(&format!("orders-{id}-{part}-of-{parts}"));
-    Ok((headers, [("x-parts", parts.to_string())], to_csv(&orders, language).context("writing a CSV file")?))
+    let lines = select.push(") ORDER BY orders.id LIMIT ").push_bind(rows).build_query_as().fetch_all(db).await?;
+    Ok((lines, parts))
 }
 
 fn push_selection(sql: &mut QueryBuilder<MySql>, voucher: VoucherId, status: Option<Status>) {

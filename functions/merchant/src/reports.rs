@@ -7,7 +7,10 @@ use axum::extract::State;
 use platform::{App, queue::Queue};
 use sales::{
     Sale, Statement,
-    orders::{self, Shipping, Status},
+    orders::{
+        Shipping, Status,
+        tally::{self, Tally},
+    },
 };
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -23,7 +26,6 @@ use utoipa::{IntoParams, ToSchema};
 use crate::access::must_manage;
 
 pub const PAGE_SIZE: u32 = 50;
-const MAX_BARS: u64 = 60;
 
 #[skip_serializing_none]
 #[derive(Serialize, ToSchema)]
@@ -118,9 +120,9 @@ pub async fn sale_figures(State(app): State<App>, staff: Staff, Path(id): Path<V
     let sale = sales::find(app.db(), id).await?;
     let (stock, taken) = sale.as_ref().map_or((0, 0), |sale| (sale.stock, sale.taken));
     let (survey, backlog) = tokio::join!(sales::survey(&app, id), Queue::Orders.backlog(&app));
-    let (survey, counts) = (survey?, orders::count_by_status(&app.db().with_long_timeout(), id).await?);
-    let count = |status| counts.get(&status).copied().unwrap_or(0);
-    let (period_seconds, timeline) = timeline(&app, id, sale.as_ref()).await?;
+    let (survey, tally) = (survey?, tally::read(&app, id).await?);
+    let count = |status| tally.count(status);
+    let (period_seconds, timeline) = timeline(&app, id, sale.as_ref(), &tally).await?;
     Ok(Data(Figures {
         stock,
         left: survey.map_or((stock - taken).into(), |survey| survey.left.max(0).unsigned_abs()),
@@ -136,7 +138,7 @@ pub async fn sale_figures(State(app): State<App>, staff: Staff, Path(id): Path<V
     }))
 }
 
-async fn timeline(app: &App, id: VoucherId, sale: Option<&Sale>) -> Result<(u64, Vec<Period>)> {
+async fn timeline(app: &App, id: VoucherId, sale: Option<&Sale>, tally: &Tally) -> Result<(u64, Vec<Period>)> {
     let (start, end) = match sale {
         Some(sale) => (sale.begins_at, app.now().min(sale.ends_at)),
         None => {
@@ -144,14 +146,8 @@ async fn timeline(app: &App, id: VoucherId, sale: Option<&Sale>) -> Result<(u64,
             (created.fetch_one(app.db()).await?, app.now())
         }
     };
-    let seconds = end.since(start).as_secs() / MAX_BARS + 1;
-    let periods = sqlx::query_as(
-        "SELECT CAST(GREATEST(TIMESTAMPDIFF(SECOND, ?, created_at), 0) DIV ? AS UNSIGNED) AS period, CAST(COUNT(*) AS UNSIGNED)
-         FROM orders WHERE voucher_id = ? AND status <> 'rejected' GROUP BY period ORDER BY period",
-    );
-    let periods = periods.bind(start).bind(seconds).bind(id);
-    let periods: Vec<(u64, u64)> = periods.fetch_all(&app.db().with_long_timeout()).await?;
-    let period = |(index, orders)| Period { time: start + Duration::from_secs(index * seconds), orders };
+    let (seconds, periods) = tally.timeline(end.since(start).as_secs());
+    let period = |(after, orders)| Period { time: start + Duration::from_secs(after), orders };
     Ok((seconds, periods.into_iter().map(period).collect()))
 }
 

@@ -16,6 +16,10 @@ const HIDDEN_FOR: Duration = Duration::from_secs(45);
 /// Writes them directly. Sent back to the order queue, a message that can never be written would go round for ever,
 /// out of sight of the alarm.
 pub async fn recover(app: &App) -> Result<()> {
+    // Receiving has to wait to be sure that there is none.
+    if Queue::DeadOrders.backlog(app).await? == 0 {
+        return Ok(());
+    }
     for _ in 0..MAX_BATCHES {
         let messages = Queue::DeadOrders.receive(app, Duration::from_secs(1), Some(HIDDEN_FOR)).await?;
         if messages.is_empty() {

@@ -2,6 +2,7 @@
 //!
 //! Every chore is safe beside a running sale and beside another sweep, and does a bounded amount of work.
 
+mod chores;
 mod dead_letters;
 mod deadlines;
 mod erasure;
@@ -11,26 +12,38 @@ mod redis_memory;
 mod sales;
 mod validity;
 
-use futures::{FutureExt, TryFutureExt, future::BoxFuture};
+use futures::{FutureExt, TryFutureExt};
 use platform::{App, id_filter};
 use shops::{name_index, purchases, visitors};
-use tokio::time::{Instant, timeout};
-use types::{Error, Result};
+use tokio::time::Instant;
+use types::Result;
+
+use self::chores::Chore;
 
 /// A sweep ends within this many service timeouts: by default 51 s, of the 55 that Lambda gives it.
 const TIMEOUTS_PER_SWEEP: u32 = 34;
+/// A sweep's own connections to MySQL, so that it takes none from the writer.
+const CONNECTIONS: u32 = 4;
 
-/// A chore that fails or is slow does not keep the others from running. The last failure fails the sweep.
+/// A chore that fails or is slow does not keep the others from running. Any failure fails the sweep.
 pub async fn sweep(app: &App) -> Result<()> {
     let deadline = Instant::now() + app.settings().service_timeout() * TIMEOUTS_PER_SWEEP;
-    // Many refunds would use any amount of time. Stopping well before a chore's share ends leaves room for its last step.
+    let app = app.with_own_pool(CONNECTIONS);
+    let outcome = chores::run(all_chores(&app, deadline), deadline).await;
+    app.db().close().await;
+    outcome
+}
+
+fn all_chores(app: &App, deadline: Instant) -> Vec<Chore<'_>> {
+    // Many refunds would use any amount of time. Stopping well before the deadline leaves room for a last step.
     let run_out = async move { validity::refund(app, (deadline - Instant::now()) / 4).await };
     let call_offs = async move { payments::call_off::advance_all(app, (deadline - Instant::now()) / 3).await };
     let closings = async move { payments::closed_shops::wind_down_all(app, (deadline - Instant::now()) / 4).await };
-    let chores: Vec<(&str, BoxFuture<'_, Result<()>>)> = vec![
+    vec![
         ("webhooks", events::webhooks::schedule::plan_next_minute(app).boxed()),
         ("dead letters", dead_letters::recover(app).boxed()),
         ("deadlines", deadlines::enforce(app).boxed()),
+        ("tallies", ::sales::orders::tally::add_up_all(app).boxed()),
         ("sales", sales::sweep_all(app).boxed()),
         ("revived sessions", accounts::sessions::upkeep::end_revived(app).boxed()),
         ("draws", lines::schedule_draws(app).boxed()),
@@ -59,15 +72,5 @@ pub async fn sweep(app: &App) -> Result<()> {
         ("shop names", name_index::index_some(app).map_ok(drop).boxed()),
         ("closed shops", closings.boxed()),
         ("call-offs", call_offs.boxed()),
-    ];
-    let mut outcome = Ok(());
-    for (chore, work) in chores {
-        // Half of what is left, so that the later chores always get a turn.
-        let done = timeout((deadline - Instant::now()) / 2, work).await;
-        if let Err(error) = done.unwrap_or_else(|late| Err(Error::Unavailable(late.into()))) {
-            tracing::error!(%error, chore, "a chore failed");
-            outcome = Err(error);
-        }
-    }
-    outcome
+    ]
 }

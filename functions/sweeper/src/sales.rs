@@ -4,10 +4,13 @@ use std::time::Duration;
 
 use futures::{StreamExt, stream};
 use platform::{App, metrics::Metric};
-use sales::{Agreement, inventory};
+use sales::{Look, inventory};
+use tokio::{sync::Semaphore, time::sleep};
 use types::{Result, ids::VoucherId, time::Time};
 
-const SALES_AT_ONCE: usize = 4;
+const SALES_AT_ONCE: usize = 3;
+/// Those that wait for a second look do so together.
+const SALES_IN_HAND: usize = 250;
 const WARM_AHEAD: Duration = Duration::from_hours(1);
 /// Leaves room for an instance whose clock is behind.
 const SETTLE_AFTER: Duration = Duration::from_mins(2);
@@ -24,31 +27,41 @@ pub async fn sweep_all(app: &App) -> Result<()> {
     );
     let watched =
         watched.bind(app.now() - WATCH_SETTLED_FOR).bind(app.now()).fetch_all(&app.db().with_long_timeout()).await?;
+    let turns = &Semaphore::new(SALES_AT_ONCE);
     let sweeps = stream::iter(watched).map(|(sale, begins, ends)| async move {
-        sweep(app, sale, begins, ends).await.inspect_err(|error| tracing::error!(%error, %sale, "a sale was not swept"))
+        sweep(app, turns, sale, begins, ends)
+            .await
+            .inspect_err(|error| tracing::error!(%error, %sale, "a sale was not swept"))
     });
-    sweeps.buffer_unordered(SALES_AT_ONCE).fold(Ok(()), async |all, one| all.and(one)).await
+    sweeps.buffer_unordered(SALES_IN_HAND).fold(Ok(()), async |all, one| all.and(one)).await
 }
 
-async fn sweep(app: &App, sale: VoucherId, begins: Time, ends: Time) -> Result<()> {
+async fn sweep(app: &App, turns: &Semaphore, sale: VoucherId, begins: Time, ends: Time) -> Result<()> {
+    let mut turn = turns.acquire().await;
     let now = app.now();
     if now > ends + SETTLE_AFTER && settle(app, sale).await? {
         return Ok(());
     }
     // Before the outbox, so that a repair does not wait for SQS to come back.
-    match sales::compare(app, sale).await? {
-        Agreement::Agreed => {}
-        Agreement::NotLoaded if now + WARM_AHEAD < begins => {}
-        Agreement::NotLoaded => sales::sync_all(app, sale).await?,
-        Agreement::Changing => sales::repair(app, sale).await?,
-        Agreement::Drifted => {
-            tracing::warn!(%sale, "Redis has drifted from MySQL, and is being repaired");
-            Metric::DriftRepairs.record(app, 1);
-            sales::repair(app, sale).await?;
+    match sales::look(app, sale).await? {
+        Look::Same => {}
+        Look::NotLoaded if now + WARM_AHEAD < begins => {}
+        Look::NotLoaded => sales::sync_all(app, sale).await?,
+        Look::Different(earlier) => {
+            drop(turn);
+            sleep(sales::SYNC_WITHIN).await;
+            turn = turns.acquire().await;
+            if sales::has_drifted(app, sale, earlier).await? {
+                tracing::warn!(%sale, "Redis has drifted from MySQL, and is being repaired");
+                Metric::DriftRepairs.record(app, 1);
+                sales::repair(app, sale).await?;
+            }
         }
     }
     inventory::end_stale_withdrawals(app, sale).await?;
-    sales::resend_outbox(app, sale).await
+    let resent = sales::resend_outbox(app, sale).await;
+    drop(turn);
+    resent
 }
 
 /// False while a hold may yet expire or an order is on its way.

@@ -133,7 +133,7 @@ pub async fn download_my_data(
         }
         Ok(lists)
     };
-    let lists = app.db().with_long_timeout().snapshot(read).await?;
+    let lists = app.db().report(async |db| db.snapshot(read).await).await?;
     Ok(Data(PersonalData { more: lists.values().any(|rows| rows.len() == ROWS_PER_PART as usize), lists }))
 }
 

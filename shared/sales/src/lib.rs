@@ -23,10 +23,11 @@ pub use self::{
     handover::serve_line,
     keys::{SaleKeys, tried_sales_key},
     redis_copy::{
+        compare::{Agreement, Look, SYNC_WITHIN, compare, has_drifted, look},
         load::{close, load, load_new},
         outbox::resend_outbox,
         repair::{repair, sync_all},
-        survey::{Agreement, Survey, compare, survey},
+        survey::{Digest, Survey, survey},
     },
     sale::{MAX_TRIES, Sale, SoldBy, find, not_found},
     statement::{Money, Promise, Statement, Verdict, statement},

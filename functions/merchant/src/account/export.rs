@@ -79,7 +79,7 @@ impl Export {
     async fn part(self, app: &App, Part { after }: Part) -> Result<Response> {
         let (Self { shop, period, .. }, direction) = (self, Direction::OldestFirst);
         let page = Page { shop, period, direction, last_seen: after, size: ENTRIES_PER_PART };
-        let entries = page.read(&app.db().with_long_timeout()).await?;
+        let entries = app.db().report(async |db| page.read(db).await).await?;
         let next = entries.get(ENTRIES_PER_PART as usize - 1).map(|last| ("x-next", last.id.to_string()));
         let payouts = if next.is_none() { self.payouts(app).await? } else { Vec::new() };
         if after.is_none() {

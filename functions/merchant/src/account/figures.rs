@@ -74,7 +74,7 @@ pub async fn shop_account(
         let due = Movements::of(db, shop, Period { to: period.to, ..Period::ALWAYS }).await?.due();
         Ok(Account { movements: Movements::of(db, shop, period).await?, due, basis_points })
     };
-    app.db().with_long_timeout().snapshot(read).await.map(Data)
+    app.db().report(async |db| db.snapshot(read).await).await.map(Data)
 }
 
 /// The account for all time of each shop that has had a payment or a payout, 20 at a time
@@ -98,7 +98,7 @@ pub async fn list_accounts(State(app): State<App>, _: Admin, Query(paging): Quer
         }
         Ok(accounts)
     };
-    app.db().with_long_timeout().snapshot(read).await.map(Data)
+    app.db().report(async |db| db.snapshot(read).await).await.map(Data)
 }
 
 impl Movements {

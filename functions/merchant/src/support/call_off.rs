@@ -6,7 +6,7 @@ use axum::extract::State;
 use platform::App;
 use sales::{
     inventory::{self, Inventory},
-    orders::{self, Status},
+    orders::{Status, tally},
 };
 use serde::{Deserialize, Serialize};
 use types::{Code, Result, ids::VoucherId, input::Reason, text, time::Time};
@@ -96,8 +96,8 @@ async fn progress(app: &App, id: VoucherId) -> Result<CallOff> {
     let row: Option<(String, Time, Option<Time>)> = row.bind(id).fetch_optional(app.db()).await?;
     let (reason, time, finished_at) =
         row.ok_or_else(|| Code::NotFound.because(text!("活动没有被取消", "This has not been called off")))?;
-    let counts = orders::count_by_status(&app.db().with_long_timeout(), id).await?;
-    let count = |status| counts.get(&status).copied().unwrap_or(0);
+    let tally = tally::read(app, id).await?;
+    let count = |status| tally.count(status);
     Ok(CallOff {
         reason,
         time,

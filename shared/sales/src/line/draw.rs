@@ -10,6 +10,7 @@ use super::turns::Line;
 pub const NUMBERS_PER_PART: u32 = 25_000;
 /// An instance sorts this many within a function's time and memory, also with a minute's more on top.
 pub const MAX_ENTRIES: u32 = 2_000_000;
+pub const EXACT_ENTRIES: u32 = 10_000;
 
 /// Not `Debug`, since the seed is a secret until the draw is made.
 #[derive(sqlx::FromRow)]
@@ -64,6 +65,18 @@ pub async fn freeze(db: &Db, sale: VoucherId) -> Result<u32> {
 pub async fn count_entries(db: impl Executor<'_, Database = MySql>, sale: VoucherId) -> Result<u32> {
     let count = sqlx::query_scalar("SELECT CAST(COUNT(*) AS UNSIGNED) FROM draw_entries WHERE voucher_id = ?");
     Ok(count.bind(sale).fetch_one(db).await?)
+}
+
+/// For a display, at the same cost for any number. Exact below [`EXACT_ENTRIES`], and above it mostly within 2%.
+pub async fn estimate_entries(db: &Db, sale: VoucherId) -> Result<u32> {
+    // The numbers are random, so the last of the lowest few shows what share of all those are.
+    let lowest = sqlx::query_as(
+        "SELECT COUNT(*), CAST(CONV(LEFT(IFNULL(MAX(number), '0'), 12), 16, 10) AS UNSIGNED)
+         FROM (SELECT number FROM draw_entries WHERE voucher_id = ? ORDER BY number LIMIT ?) AS lowest",
+    );
+    let (count, last): (i64, u64) = lowest.bind(sale).bind(EXACT_ENTRIES).fetch_one(db).await?;
+    let entries = if count < i64::from(EXACT_ENTRIES) { count } else { (count << 48) / (last.cast_signed() + 1) };
+    Ok(u32::try_from(entries).unwrap_or(u32::MAX))
 }
 
 /// For the sweeper: a draw that has `limit` entries takes no more.

@@ -9,6 +9,7 @@ mod order;
 mod redeem_code;
 mod status;
 pub(crate) mod steps;
+pub mod tally;
 pub(crate) mod terms;
 mod validity;
 

@@ -11,8 +11,9 @@ use types::{
 };
 
 use super::{
+    compare::{digest_in_mysql, has_drifted},
     load::{drop_and_load, load},
-    survey::{Agreement, compare, survey},
+    survey::survey,
     sync::{ORDERS_PER_SYNC, OrderFact, may_lower_stock, sync_changes},
 };
 use crate::{keys::sync_lease_key, orders::OrderState, sale};
@@ -35,11 +36,12 @@ pub async fn sync_after_rejection(app: &App, id: VoucherId) -> Result<()> {
 /// or reach the oldest orders of a huge sale in time. A load can, since each caller takes it up where the last stopped.
 pub async fn repair(app: &App, id: VoucherId) -> Result<()> {
     let within = app.settings().service_timeout() * 5;
+    let before = digest_in_mysql(&app.db().with_long_timeout(), id).await?;
     timeout(within, sync_all(app, id)).await.unwrap_or(Ok(()))?;
-    match compare(app, id).await? {
-        Agreement::Drifted => drop_and_load(app, id, within).await,
-        _ => Ok(()),
+    if has_drifted(app, id, before).await? {
+        drop_and_load(app, id, within).await?;
     }
+    Ok(())
 }
 
 /// Tells Redis everything that MySQL knows of a sale, newest first: those are what a rollback has lost.

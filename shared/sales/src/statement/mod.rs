@@ -1,21 +1,33 @@
 //! The statement of a sale or a plain voucher. It is always worked out afresh, never stored.
 
+mod findings;
+mod hours;
 mod line;
+mod payment;
 
 use std::{collections::BTreeMap, time::Duration};
 
-use platform::{App, queue::Queue};
+use futures::future::BoxFuture;
+use platform::{App, db::Db, queue::Queue};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
-use sqlx::{AssertSqlSafe, FromRow, MySqlConnection, Row};
-use types::{Result, ids::VoucherId, time::Time};
+use sqlx::MySqlConnection;
+use strum::VariantArray;
+use types::{
+    Result,
+    ids::{ShopId, VoucherId},
+    time::Time,
+};
 use utoipa::ToSchema;
 
+use self::findings::Findings;
+pub use self::payment::Money;
 use crate::{
-    orders::{self, Status},
+    orders::{Status, tally::Tally},
     redis_copy::{
+        compare::{Agreement, compare_through},
         load::may_have_unseen_wins,
-        survey::{Agreement, compare, survey},
+        survey::survey,
     },
     sale::{self, Sale},
 };
@@ -49,7 +61,9 @@ pub struct Statement {
     /// Whether Redis agrees with MySQL.
     pub redis: Agreement,
     pub promises: Vec<Promise>,
-    /// Whether every promise is known to hold.
+    /// Whether the live figures count the orders as the statement does.
+    pub figures_agree: bool,
+    /// Whether they do, and every promise is known to hold.
     pub ok: bool,
 }
 
@@ -57,20 +71,6 @@ impl Statement {
     pub fn has_broken_promise(&self) -> bool {
         self.promises.iter().any(|promise| promise.verdict == Verdict::Broken)
     }
-}
-
-/// In cents.
-#[derive(Debug, Default, Serialize, ToSchema, sqlx::FromRow)]
-pub struct Money {
-    /// All that buyers have paid.
-    pub paid: u64,
-    pub refunded: u64,
-    /// Refunds that are due to buyers and not yet made.
-    pub owed: u64,
-    /// Taken back by buyers' banks.
-    pub disputed: u64,
-    /// What stays with the shop.
-    pub kept: u64,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -94,30 +94,26 @@ pub enum Verdict {
 struct Records {
     /// Absent for a plain voucher.
     sale: Option<Sale>,
-    orders: BTreeMap<Status, u64>,
-    money: Money,
-    elsewhere: Money,
-    faults: Faults,
-    /// Payments that the ledger has wrong, and hours whose sums differ from it.
-    misbooked: i64,
+    findings: Findings,
+    are_hours_right: bool,
+    is_tally_right: bool,
     passed_anybody_over: bool,
 }
 
-/// Counted from the rows themselves, without trusting the keys and counters that should prevent them.
-#[derive(sqlx::FromRow)]
-struct Faults {
-    second_orders: i64,
-    overdue: i64,
-    unmatched_money: i64,
+/// It reads every order, so it is a [report](Db::report).
+pub fn statement(app: &App, id: VoucherId) -> BoxFuture<'_, Result<Statement>> {
+    Box::pin(async move { app.db().report(async |db| work_out(app, db, id).await).await })
 }
 
-pub async fn statement(app: &App, id: VoucherId) -> Result<Statement> {
-    let (redis, survey) = (compare(app, id).await?, survey(app, id).await?);
+async fn work_out(app: &App, db: &Db, id: VoucherId) -> Result<Statement> {
+    let (redis, survey) = (compare_through(app, db, id).await?, survey(app, id).await?);
     let (queue_backlog, dead_letters) = tokio::join!(Queue::Orders.backlog(app), Queue::DeadOrders.backlog(app));
     let (queue_backlog, dead_letters) = (queue_backlog.ok(), dead_letters.ok());
     let long_ago = app.now() - GRACE;
-    let records = app.db().with_long_timeout().snapshot(async |db| read_records(db, id, long_ago).await).await?;
-    let live = records.orders.iter().filter(|(status, _)| status.is_live()).map(|(_, count)| count).sum();
+    let records = db.snapshot(async |db| read_records(db, id, long_ago).await).await?;
+    let orders: BTreeMap<Status, u64> =
+        records.findings.orders.iter().map(|(&status, sums)| (status, sums.orders.unsigned_abs())).collect();
+    let live = orders.iter().filter(|(status, _)| status.is_live()).map(|(_, count)| count).sum();
     // A dead letter may be of this sale. So may a message in the queue, whose age only the outbox would tell.
     let is_queue_empty = queue_backlog == Some(0);
     let outbox_is_whole = survey.is_some() && !may_have_unseen_wins(app, id, is_queue_empty).await?;
@@ -133,28 +129,29 @@ pub async fn statement(app: &App, id: VoucherId) -> Result<Statement> {
         left: left.max(0).unsigned_abs(),
         reserved: survey.map_or(0, |survey| survey.reserved),
         live,
-        orders: records.orders,
-        money: records.money,
-        elsewhere: records.elsewhere,
+        orders,
+        money: records.findings.money,
+        elsewhere: records.findings.elsewhere,
         queue_backlog,
         dead_letters,
         redis,
-        ok: promises.iter().all(|promise| promise.holds),
+        figures_agree: records.is_tally_right,
+        ok: records.is_tally_right && promises.iter().all(|promise| promise.holds),
         promises,
     })
 }
 
 fn check_promises(records: &Records, live: u64, no_order_vanishes: Option<bool>, redis: Agreement) -> Vec<Promise> {
-    let Records { sale, faults, misbooked, .. } = records;
-    let money = ("money_follows_the_order", Some(faults.unmatched_money == 0 && *misbooked == 0));
+    let Records { sale, findings, .. } = records;
+    let money = ("money_follows_the_order", Some(!findings.has_wrong_money && records.are_hours_right));
     let checks = match sale {
         // The other promises are about units, and about the race for them.
         None => vec![money],
         Some(sale) => vec![
             ("never_oversold", Some(live <= u64::from(sale.stock))),
-            ("one_live_order_per_buyer", Some(faults.second_orders == 0)),
+            ("one_live_order_per_buyer", Some(!findings.has_second_order)),
             ("no_order_vanishes", no_order_vanishes),
-            ("no_unit_stranded", Some(live == u64::from(sale.taken) && faults.overdue == 0)),
+            ("no_unit_stranded", Some(live == u64::from(sale.taken) && !findings.has_overdue_order)),
             money,
             ("redis_follows_mysql", (redis != Agreement::Changing).then_some(redis != Agreement::Drifted)),
             ("nobody_passed_over", Some(!records.passed_anybody_over)),
@@ -172,24 +169,15 @@ fn check_promises(records: &Records, live: u64, no_order_vanishes: Option<bool>,
 }
 
 async fn read_records(db: &mut MySqlConnection, id: VoucherId, long_ago: Time) -> Result<Records> {
-    let voucher = sqlx::query("SELECT 1 FROM vouchers WHERE id = ?").bind(id);
-    voucher.fetch_optional(&mut *db).await?.ok_or_else(sale::not_found)?;
+    let shop = sqlx::query_scalar("SELECT shop_id FROM vouchers WHERE id = ?").bind(id);
+    let shop: ShopId = shop.fetch_optional(&mut *db).await?.ok_or_else(sale::not_found)?;
     let sale = sale::find(&mut *db, id).await?;
-    let orders = orders::count_by_status(&mut *db, id).await?;
-    let (money, elsewhere) = read_money(db, id).await?;
-    let misbooked = sqlx::query_scalar(include_str!("ledger.sql")).bind(id).fetch_one(&mut *db).await?;
-    let faults = AssertSqlSafe(format!(include_str!("faults.sql"), live = Status::LIVE_IN_SQL));
-    let faults = sqlx::query_as(faults).bind(id).bind(long_ago).fetch_one(&mut *db).await?;
+    let findings = Findings::read(db, id, long_ago).await?;
+    let are_hours_right = findings.hours.are_summed_right(db, shop).await?;
+    let tally = Tally::of(&mut *db, id).await?;
+    let is_tally_right = Status::VARIANTS
+        .iter()
+        .all(|status| tally.sums(|other| other == *status) == findings.orders.get(status).copied().unwrap_or_default());
     let passed_anybody_over = line::passed_anybody_over(db, sale.as_ref()).await?;
-    Ok(Records { sale, orders, money, elsewhere, faults, misbooked, passed_anybody_over })
-}
-
-/// What was paid here, and what elsewhere.
-async fn read_money(db: &mut MySqlConnection, id: VoucherId) -> Result<(Money, Money)> {
-    let (mut here, mut elsewhere) = (Money::default(), Money::default());
-    for row in sqlx::query(include_str!("money.sql")).bind(id).fetch_all(db).await? {
-        let sums = if row.try_get::<bool, _>("is_elsewhere")? { &mut elsewhere } else { &mut here };
-        *sums = Money::from_row(&row)?;
-    }
-    Ok((here, elsewhere))
+    Ok(Records { sale, findings, are_hours_right, is_tally_right, passed_anybody_over })
 }

@@ -1,0 +1,83 @@
+//! Writing the tallies.
+
+use platform::{App, db::Db};
+use sqlx::{AssertSqlSafe, MySqlConnection, QueryBuilder};
+use types::{
+    Result,
+    ids::{OrderId, VoucherId},
+};
+
+use super::{COLUMNS, Tally, select_untallied};
+
+/// Few, since a payment of one of them waits for the transaction.
+const ORDERS_PER_TRANSACTION: usize = 250;
+const MAX_TRANSACTIONS: u32 = 1000;
+
+/// For the sweeper.
+pub async fn add_up_all(app: &App) -> Result<()> {
+    add_batches(&app.db().with_long_timeout(), None, MAX_TRANSACTIONS).await
+}
+
+/// Leaves the rest of a very long backlog, as after an upgrade or an import, to the next reader.
+pub(super) async fn add_up_and_read(db: &Db, voucher: VoucherId) -> Result<Tally> {
+    add_batches(db, Some(voucher), MAX_TRANSACTIONS / 10).await?;
+    Tally::of(db, voucher).await
+}
+
+pub(crate) async fn add_up(db: &Db, voucher: VoucherId) -> Result<()> {
+    add_batches(db, Some(voucher), MAX_TRANSACTIONS).await
+}
+
+async fn add_batches(db: &Db, voucher: Option<VoucherId>, transactions: u32) -> Result<()> {
+    for _ in 0..transactions {
+        if db.transaction(async |db| add_some(db, voucher).await).await? < ORDERS_PER_TRANSACTION {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// It never waits for an order, and takes no lock of a sale, so it has no place in the order of locks.
+async fn add_some(db: &mut MySqlConnection, voucher: Option<VoucherId>) -> Result<usize> {
+    let mut take = QueryBuilder::new("SELECT id FROM orders FORCE INDEX (untallied) WHERE is_tallied = FALSE");
+    if let Some(voucher) = voucher {
+        take.push(" AND voucher_id = ").push_bind(voucher);
+    }
+    take.push(format_args!(" LIMIT {ORDERS_PER_TRANSACTION} FOR UPDATE SKIP LOCKED"));
+    let orders: Vec<OrderId> = take.build_query_scalar().fetch_all(&mut *db).await?;
+    if orders.is_empty() {
+        return Ok(0);
+    }
+    let ids = orders.iter().map(OrderId::to_string).collect::<Vec<_>>().join(", ");
+    let add = add_to_tallies(&select_untallied("PRIMARY", &format!("orders.id IN ({ids})")));
+    sqlx::raw_sql(AssertSqlSafe(add)).execute(&mut *db).await?;
+    let mark = format!("UPDATE orders FORCE INDEX (PRIMARY) SET tallied_as = status WHERE id IN ({ids})");
+    sqlx::raw_sql(AssertSqlSafe(mark)).execute(db).await?;
+    Ok(orders.len())
+}
+
+/// In the order of the key, so that two of these cannot deadlock.
+fn add_to_tallies(changes: &str) -> String {
+    format!(
+        "INSERT INTO order_tallies ({COLUMNS})
+         SELECT * FROM (SELECT voucher_id, made_after, status, SUM(orders) AS orders, SUM(checksum) AS checksum,
+                               SUM(offers) AS offers, SUM(buyers) AS buyers
+                        FROM ({changes}) AS changes GROUP BY voucher_id, made_after, status) AS new
+         ORDER BY voucher_id, made_after, status
+         ON DUPLICATE KEY UPDATE orders = order_tallies.orders + new.orders, checksum = order_tallies.checksum + new.checksum,
+                                 offers = order_tallies.offers + new.offers, buyers = order_tallies.buyers + new.buyers"
+    )
+}
+
+/// Counts a voucher's orders anew, for tallies that were edited or whose orders were deleted by hand.
+pub async fn repair(app: &App, voucher: VoucherId) -> Result<()> {
+    let db = app.db().with_long_timeout();
+    db.transaction(async |db| forget(db, voucher).await).await?;
+    add_up(&db, voucher).await
+}
+
+async fn forget(db: &mut MySqlConnection, voucher: VoucherId) -> Result<()> {
+    sqlx::query("UPDATE orders SET tallied_as = NULL WHERE voucher_id = ?").bind(voucher).execute(&mut *db).await?;
+    sqlx::query("DELETE FROM order_tallies WHERE voucher_id = ?").bind(voucher).execute(db).await?;
+    Ok(())
+}
