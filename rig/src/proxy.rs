@@ -1,6 +1,7 @@
 //! A TCP proxy on loopback, through which a test watches, delays or cuts the traffic to a service.
 
 use std::{
+    borrow::Cow,
     io,
     net::Ipv4Addr,
     sync::{Arc, Mutex},
@@ -23,6 +24,11 @@ pub trait Filter: Send + Sync + 'static {
 
     /// `request` is the last one of the same connection.
     fn passes_reply(&self, request: &[u8], reply: &[u8]) -> impl Future<Output = bool> + Send;
+
+    /// What the caller gets in place of a reply that passes.
+    fn edit_reply<'a>(&self, _request: &[u8], reply: &'a [u8]) -> Cow<'a, [u8]> {
+        reply.into()
+    }
 
     /// Returns when a connection that opens now is to be closed.
     fn cut(&self) -> impl Future<Output = ()> + Send;
@@ -70,7 +76,7 @@ async fn relay(mut caller: TcpStream, filter: &impl Filter) -> io::Result<()> {
             if !filter.passes_reply(&request, &buffer[..length]).await {
                 break;
             }
-            to_caller.write_all(&buffer[..length]).await?;
+            to_caller.write_all(&filter.edit_reply(&request, &buffer[..length])).await?;
         }
         Ok(())
     };

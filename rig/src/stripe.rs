@@ -93,7 +93,8 @@ impl Stripe {
         let is_it = |session: &&mut Value| session["url"] == *checkout_url && session["status"] == "open";
         let session = account.sessions.iter_mut().find(is_it)?;
         session["payment_intent"] = json!(session["id"].as_str()?.replace("cs_", "pi_"));
-        (session["status"], session["payment_status"], session["url"]) = (json!("complete"), json!("paid"), Value::Null);
+        (session["status"], session["payment_status"], session["url"]) =
+            (json!("complete"), json!("paid"), Value::Null);
         let session = session.clone();
         account.unsent.push(("checkout.session.completed", session.clone()));
         Some(session)
@@ -187,9 +188,7 @@ impl Account {
         let all = refunds.chain(self.disputes.iter().map(|dispute| ("charge.dispute.updated", dispute)));
         let after = query.iter().find(|(name, _)| name == "starting_after");
         let next = after.map_or(0, |(_, id)| id["evt_".len()..].parse::<usize>().expect("it is one of ours") + 1);
-        let event = |(index, (kind, object)): (usize, (&str, &Value))| {
-            json!({"id": format!("evt_{index}"), "type": kind, "data": {"object": object}})
-        };
+        let event = |(index, (kind, object)): (usize, (&str, &Value))| json!({"id": format!("evt_{index}"), "type": kind, "data": {"object": object}});
         let mut rest = all.enumerate().skip(next);
         let page: Vec<Value> = rest.by_ref().take(if self.has_long_pages { 100 } else { 1 }).map(event).collect();
         (StatusCode::OK, json!({"object": "list", "data": page, "has_more": rest.next().is_some()}))

@@ -4,7 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -52,6 +52,7 @@ class Services:
     # fauxqs takes ministack's place. Its queues are faster, but it keeps nothing and has neither SMS nor mail.
     # With "mysql", ministack serves all but the queues.
     queue: str = "ministack"
+    mysql_options: Sequence[str] = ()
 
     NAMES = ("mysql", "redis", "aws")
 
@@ -72,17 +73,17 @@ class Services:
         step("Starting MySQL, Valkey and the AWS emulator")
         redis = self.start_valkey("redis", self._redis_options())
         if self.for_tests:
-            self._ask_redis("CLUSTER", "ADDSLOTSRANGE", "0", "16383")
+            self.ask_redis("CLUSTER", "ADDSLOTSRANGE", "0", "16383")
         self.start_mysql_and_aws()
         if self.for_tests:
-            redis.wait_until(lambda: "cluster_state:ok" in self._ask_redis("CLUSTER", "INFO"))
+            redis.wait_until(lambda: "cluster_state:ok" in self.ask_redis("CLUSTER", "INFO"))
 
     def start_valkey(self, name: str, options: Mapping[str, str]) -> Process:
         basics = {"bind": HOST, "port": str(self.ports.redis), "dir": str(self._data("redis")), "save": ""}
         arguments = [word for option, value in {**basics, **options}.items() for word in (f"--{option}", value)]
         process = Process(self.folder, name)
         process.start([TOOLS / "valkey-server", *arguments], environment.bare())
-        process.wait_until(lambda: self._ask_redis("PING") == "PONG")
+        process.wait_until(lambda: self.ask_redis("PING") == "PONG")
         return process
 
     def start_mysql_and_aws(self) -> None:
@@ -114,27 +115,29 @@ class Services:
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
-    def _start_mysql(self, process: Process) -> None:
+    def _mysqld(self) -> list[str]:
         mysqld = [str(TOOLS / "mysqld"), "--no-defaults", *MYSQL_CHARACTER_SET]
         if os.geteuid() == 0:
             mysqld.append("--user=root")
-        if self.for_tests:
-            mysqld += MYSQL_WITHOUT_DURABILITY
-        data = self._data("mysql")
-        if not any(data.iterdir()):
-            self._initialise_mysql(mysqld, data)
-        options = [f"--datadir={data}", f"--port={self.ports.mysql}"]
-        process.start([*mysqld, *MYSQL_OPTIONS, *options], environment.bare())
+        return mysqld + MYSQL_WITHOUT_DURABILITY if self.for_tests else mysqld
 
-    def _initialise_mysql(self, mysqld: list[str], data: Path) -> None:
+    def _start_mysql(self, process: Process) -> None:
+        options = [f"--datadir={self.initialise_mysql()}", f"--port={self.ports.mysql}", *self.mysql_options]
+        process.start([*self._mysqld(), *MYSQL_OPTIONS, *options], environment.bare())
+
+    def initialise_mysql(self) -> Path:
+        """Creates its files unless they are there, and returns their folder."""
+        data = self._data("mysql")
+        if any(data.iterdir()):
+            return data
         # Made beside its place and then moved, so that an interrupted start leaves no half-made database.
         draft = data.with_suffix(".new")
         shutil.rmtree(draft, ignore_errors=True)
-        command = [*mysqld, "--initialize-insecure", "--auto-generate-certs=OFF", f"--datadir={draft}"]
-        result = subprocess.run(command, env=environment.bare(), capture_output=True, text=True)
+        options = ["--initialize-insecure", "--auto-generate-certs=OFF", f"--datadir={draft}", *self.mysql_options]
+        result = subprocess.run([*self._mysqld(), *options], env=environment.bare(), capture_output=True, text=True)
         if result.returncode:
             raise StackError(f"MySQL could not create its files in {draft}:\n{result.stderr}")
-        draft.replace(data)
+        return draft.replace(data)
 
     def _mysql_greets(self) -> bool:
         with socket.create_connection((HOST, self.ports.mysql), timeout=1) as connection:
@@ -146,7 +149,7 @@ class Services:
         [bus_port] = unused_ports(1)
         return {"cluster-enabled": "yes", "cluster-announce-ip": HOST, "cluster-port": str(bus_port)}
 
-    def _ask_redis(self, *words: str) -> str:
+    def ask_redis(self, *words: str) -> str:
         command = [str(TOOLS / "valkey-cli"), "-h", HOST, "-p", str(self.ports.redis), *words]
         return subprocess.run(command, env=environment.bare(), capture_output=True, text=True).stdout.strip()
 

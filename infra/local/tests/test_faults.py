@@ -16,21 +16,20 @@ class FaultTest(unittest.TestCase):
         reports = Path(self.enterContext(tempfile.TemporaryDirectory()))
         options = [f"--faults={faults}", "--seed=1", "--buyers=300", "--at-once=12", f"--reports={reports}", *more]
         result = subprocess.run([Workspace.read("debug").cli, "rehearse", *options], capture_output=True, text=True)
-        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        of_each_seed = "".join(file.read_text() for file in sorted(reports.glob("*.txt")))
+        self.assertEqual(result.returncode, 0, of_each_seed + result.stdout + result.stderr)
         self.assertIn("no promise broken", (reports / "seed-1.html").read_text())
         # Only some platforms have the library that skews a clock.
-        self.assertNotRegex(result.stdout, r"Did not strike(?!: skew-clock\n)")
+        self.assertNotRegex(result.stdout, r"Did not strike(?!: \d+ \(skew-clock \d+\)\n)")
         return result.stdout
 
-    def test_no_promise_is_broken_under_every_fault(self):
-        printed = self.run_with("all")
-        for service in ("MySQL", "Redis", "SQS"):
-            self.assertIn(f"{service} down for", printed)
-
-    def test_nor_with_the_queues_in_mysql(self):
-        printed = self.run_with("all", "--queue=mysql")
-        for service in ("MySQL", "Redis", "The queue table"):
-            self.assertIn(f"{service} down for", printed)
+    def test_no_promise_is_broken_under_every_fault_on_either_queue_and_in_either_mode_of_redis(self):
+        totals = self.run_with("all", "--mix", "--runs=2", "--jobs=2")
+        self.assertIn("SQS with one Redis 1, the queue table with a Redis cluster 1", totals)
+        for service in ("MySQL", "Redis", "Redis (full)", "SQS", "The queue table"):
+            self.assertIn(f"{service} down for", totals)
+        self.assertRegex(totals, r"kind of sale: .*draw.*goods.*race.*runs-out.*tickets.*waiting-list")
+        self.assertRegex(totals, r"Payments: .*Stripe.*credit.*elsewhere")
 
     def test_no_order_is_rejected_while_redis_keeps_its_data(self):
-        self.assertNotRegex(self.run_with(LOSSLESS), r"Orders .* in MySQL.* rejected")
+        self.assertIn("Rejected: 0,", self.run_with(LOSSLESS))

@@ -3,11 +3,12 @@
 use std::{
     cell::{RefCell, RefMut},
     collections::HashMap,
+    ops::Range,
     rc::Rc,
     time::{Duration, Instant},
 };
 
-use accounts::sessions;
+use accounts::sessions::Token;
 use anyhow::{Result, bail};
 use aws_lambda_events::sqs::SqsBatchResponse;
 use futures::future::join_all;
@@ -16,7 +17,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use server::sqs_trigger::deliver_batch;
 use tokio::time::sleep;
-use types::{Code, ids::UserId};
+use types::{Code, ids::UserId, time::Time};
 
 use super::{
     history::History,
@@ -24,9 +25,23 @@ use super::{
     promise::Promise,
     queue_table,
 };
+use crate::stripe::Stripe;
 
-const FUNCTIONS: [&str; 8] =
-    ["seckill", "order", "payment", "merchant", "shop", "order-writer", "order-expiry", "sweeper"];
+const FUNCTIONS: [&str; 11] = [
+    "seckill",
+    "entry",
+    "order",
+    "payment",
+    "merchant",
+    "shop",
+    "voucher",
+    "login",
+    "order-writer",
+    "order-expiry",
+    "sweeper",
+];
+/// People give up. Whatever they leave behind, the product must finish without their help.
+pub const TRIES: usize = 3;
 const POLLERS: [(&str, Queue); 4] = [
     ("order-writer", Queue::Orders),
     ("order-writer", Queue::Orders),
@@ -41,40 +56,55 @@ pub struct Deployment {
     /// The fault test's own way to the services, which meets no breakpoint.
     pub app: App,
     pub platform: Rc<Platform>,
+    pub stripe: Stripe,
     functions: HashMap<&'static str, Function>,
     history: RefCell<History>,
 }
 
 pub struct Person {
     pub id: UserId,
-    token: RefCell<String>,
+    pub token: String,
 }
 
-/// The envelope. A request whose instance died counts as `busy`, since a client does the same about both.
-#[derive(Debug, Deserialize)]
+/// A request whose instance died counts as `busy`, since a client does the same about both.
+#[derive(Debug)]
 pub struct Reply {
+    /// Absent for a success.
     pub code: Option<Code>,
-    #[serde(default)]
+    /// The envelope's, or the text of a reply that has no envelope.
     pub data: Value,
+    /// From the request until the reply.
+    pub during: Range<Time>,
+}
+
+#[derive(Deserialize)]
+struct Envelope {
+    code: Option<Code>,
+    #[serde(default)]
+    data: Value,
 }
 
 impl Person {
-    pub fn new((id, token): (UserId, sessions::Token)) -> Self {
-        Self { id, token: token.to_string().into() }
+    pub fn new((id, token): (UserId, Token)) -> Self {
+        Self { id, token: token.to_string() }
     }
 }
 
 impl Reply {
+    pub fn succeeded(&self) -> bool {
+        self.code.is_none()
+    }
+
     pub fn calls_for_retry(&self) -> bool {
-        matches!(self.code, Some(Code::Busy | Code::RateLimited | Code::Unauthorized | Code::Internal))
+        matches!(self.code, Some(Code::Busy | Code::RateLimited | Code::Internal))
     }
 }
 
 impl Deployment {
-    pub fn new(app: App, platform: Platform) -> Self {
+    pub fn new(app: App, platform: Platform, stripe: Stripe) -> Self {
         let platform = Rc::new(platform);
         let functions = FUNCTIONS.map(|name| (name, Function::new(&platform, name, false))).into();
-        Self { app, platform, functions, history: History::new().into() }
+        Self { app, platform, stripe, functions, history: History::new().into() }
     }
 
     pub fn function(&self, name: &str) -> &Function {
@@ -89,16 +119,26 @@ impl Deployment {
         self.history().breaches.insert((promise, what));
     }
 
-    /// Makes a request such as `GET /credit`. Somebody who turns out to be logged out logs in, and asks again.
+    /// Makes a request such as `GET /credit`, for somebody who has logged in and never out.
     pub async fn ask(&self, who: &Person, function: &Function, request: &str, body: &Value) -> Reply {
-        let reply = self.ask_once(who, function, request, body).await;
-        if reply.code == Some(Code::Unauthorized)
-            && let Ok(token) = sessions::open(&self.app, who.id).await
-        {
-            who.token.replace(token.to_string());
-            return self.ask_once(who, function, request, body).await;
+        let body = (!body.is_null()).then(|| body.to_string());
+        let reply = self.send(function, request, ("authorization", &who.token), body.as_deref()).await;
+        if reply.code == Some(Code::Unauthorized) {
+            self.breach(Promise::SessionsLast, format!("user {} was logged out", who.id));
         }
         reply
+    }
+
+    /// Asks again after a failure, but not for long.
+    pub async fn try_for(&self, who: &Person, function: &str, request: &str, body: &Value) -> Reply {
+        let ask = async || self.ask(who, self.function(function), request, body).await;
+        for _ in 1..TRIES {
+            match ask().await {
+                reply if reply.calls_for_retry() => sleep(RETRY_AFTER).await,
+                reply => return reply,
+            }
+        }
+        ask().await
     }
 
     /// Asks until there is an answer.
@@ -118,27 +158,37 @@ impl Deployment {
         body: &Value,
     ) -> Result<T> {
         match self.ask_until_answered(who, function, request, body).await? {
-            Reply { code: None, data } => Ok(serde_json::from_value(data)?),
+            Reply { code: None, data, .. } => Ok(serde_json::from_value(data)?),
             refusal => bail!("{request} was refused: {refusal:?}"),
         }
     }
 
-    async fn ask_once(&self, who: &Person, function: &Function, request: &str, body: &Value) -> Reply {
-        let event = gateway_event(request, &who.token.borrow(), body);
-        let response = function.invoke::<Value>(&event).await;
-        // An instance that the fault test killed is not the product's fault.
-        let is_excused = response.as_ref().is_err_and(|error| !error.is::<types::Error>());
-        let reply = response.unwrap_or_default()["body"].as_str().and_then(|body| serde_json::from_str(body).ok());
-        let code = Some(if is_excused { Code::Busy } else { Code::Internal });
-        let reply = reply.unwrap_or(Reply { code, data: Value::Null });
-        match reply.code {
-            Some(Code::Internal) => self.breach(Promise::FailsCleanly, format!("{request} was answered with 500")),
-            // Otherwise a step that is sent to the wrong function would go untested.
-            Some(Code::UnknownRoute) => self.breach(Promise::FailsCleanly, format!("{request} has no route")),
+    /// Whether a request with this token is refused for want of a session.
+    pub async fn refuses(&self, token: &str, function: &str, request: &str) -> bool {
+        let reply = self.send(self.function(function), request, ("authorization", token), None).await;
+        reply.code == Some(Code::Unauthorized)
+    }
+
+    pub async fn send(&self, function: &Function, request: &str, header: (&str, &str), body: Option<&str>) -> Reply {
+        let asked = Time::now();
+        let Envelope { code, data } = match function.invoke::<Value>(&gateway_event(request, header, body)).await {
+            Ok(response) => envelope_of(&response),
+            Err(error) if error.is::<types::Error>() => Envelope { code: Some(Code::Internal), data: Value::Null },
+            // An instance that the fault test killed is not the product's fault.
+            Err(_) => Envelope { code: Some(Code::Busy), data: Value::Null },
+        };
+        match code {
+            // All but the first would leave a step untested.
+            Some(
+                code
+                @ (Code::Internal | Code::UnknownRoute | Code::InvalidInput | Code::Forbidden | Code::BadSignature),
+            ) => {
+                self.breach(Promise::FailsCleanly, format!("{request} was answered with {code:?}"));
+            }
             Some(Code::Busy) => self.history().this_second().failed += 1,
             _ => self.history().this_second().answered += 1,
         }
-        reply
+        Reply { code, data, during: asked..Time::now() }
     }
 
     /// Polls the queues and runs the sweeper, for ever. A failure is tried again, as on AWS.
@@ -156,7 +206,9 @@ impl Deployment {
         let sweep = async {
             loop {
                 sleep(sweep_every).await;
-                drop(self.function("sweeper").invoke::<Value>(&json!({})).await);
+                if !self.platform.injector.sweeps_paused.is_on() {
+                    drop(self.function("sweeper").invoke::<Value>(&json!({})).await);
+                }
             }
         };
         tokio::join!(join_all(POLLERS.map(poll)), sweep);
@@ -175,14 +227,22 @@ pub async fn eventually<T>(what: &str, look: impl AsyncFn() -> Option<T>) -> Res
     bail!("waited {MAX_WAIT:?} in vain for {what}")
 }
 
-fn gateway_event(request: &str, token: &str, body: &Value) -> Value {
+fn envelope_of(response: &Value) -> Envelope {
+    let body = response["body"].as_str().unwrap_or_default();
+    let code = (response["statusCode"] != 200).then_some(Code::Internal);
+    serde_json::from_str(body).unwrap_or_else(|_| Envelope { code, data: body.into() })
+}
+
+fn gateway_event(request: &str, (name, value): (&str, &str), body: Option<&str>) -> Value {
     let (method, path) = request.split_once(' ').expect("a request has a method and a path");
+    let (path, query) = path.split_once('?').unwrap_or((path, ""));
     json!({
         "version": "2.0",
         "rawPath": path,
-        "headers": {"host": "localhost", "authorization": token, "content-type": "application/json"},
+        "rawQueryString": query,
+        "headers": {"host": "localhost", "content-type": "application/json", name: value},
         "requestContext": {"stage": "$default", "timeEpoch": 0, "http": {"method": method, "path": path, "sourceIp": "127.0.0.1"}},
-        "body": (!body.is_null()).then(|| body.to_string()),
+        "body": body,
         "isBase64Encoded": false,
     })
 }

@@ -29,13 +29,23 @@ pub enum Fault {
     SqsDuplicate,
     /// Delay and reorder messages
     SqsDelay,
+    /// Hold up one of Stripe's webhooks until its order's time to pay is over
+    StripeLate,
+    /// Send one of Stripe's webhooks twice at once, and again later
+    StripeRepeat,
+    /// Lose one of Stripe's webhooks
+    StripeLose,
+    /// Lose Stripe's answers to calls that it has carried out
+    StripeDropReply,
     /// Run instances whose clocks are up to 5 s wrong (Linux on x86-64)
     SkewClock,
     /// Empty Redis while orders are in the queue
     EmptyRedis,
     /// Empty Redis, and freeze the function that holds the lease to load it again
     FreezeLease,
-    /// Hang Redis, kill it, and start it from an older snapshot
+    /// Leave Redis no memory, so that it refuses writes or drops the keys that have a lifetime
+    FillRedis,
+    /// Hang Redis, kill it, and start it from a snapshot in which stopped sales still run
     RollBackRedis,
     /// Promote a replica that lags, and make the old primary read-only
     FailOver,

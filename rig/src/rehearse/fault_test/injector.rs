@@ -25,6 +25,8 @@ pub enum Point {
     /// It holds all the locks of a transaction.
     Committing,
     Committed,
+    /// Stripe is about to send it a webhook.
+    Webhook,
 }
 
 #[derive(Clone, Copy)]
@@ -35,6 +37,9 @@ pub enum Action {
     Cut,
     /// The connection stays open, and nothing more comes.
     Silence,
+    /// Only a webhook can be delayed or repeated.
+    Delay(Duration),
+    Repeat,
 }
 
 struct Breakpoint {
@@ -53,6 +58,7 @@ pub struct Injector {
     pub cut: Notify,
     pub redis_is_slow: Switch,
     pub writers_paused: Switch,
+    pub sweeps_paused: Switch,
     pub sqs_refuses: Switch,
     pub sqs_duplicates: Switch,
     pub sqs_delays: Switch,
@@ -81,6 +87,16 @@ impl Injector {
         self.breakpoints.lock().await.push(Breakpoint { function, point, action, was_hit });
         timeout(max_wait, heard).await.is_ok()
     }
+
+    /// Takes the breakpoint that is set for this point, if one is.
+    pub async fn hit(&self, function: Option<&str>, point: Point) -> Option<Action> {
+        let mut breakpoints = self.breakpoints.lock().await;
+        breakpoints.retain(|breakpoint| !breakpoint.was_hit.is_closed());
+        let is_it = |breakpoint: &Breakpoint| Some(breakpoint.function) == function && breakpoint.point == point;
+        let index = breakpoints.iter().position(is_it)?;
+        let breakpoint = breakpoints.remove(index);
+        breakpoint.was_hit.send(()).ok().map(|()| breakpoint.action)
+    }
 }
 
 /// One instance, as its proxies know it.
@@ -95,8 +111,8 @@ impl Target {
     /// The proxy holds the bytes back meanwhile, so the instance is stopped at exactly this point.
     /// Returns whether the bytes go on.
     pub async fn passes(self: &Arc<Self>, point: Point) -> bool {
-        match self.hit(point).await {
-            None => return true,
+        match self.injector.hit(self.function, point).await {
+            None | Some(Action::Delay(_) | Action::Repeat) => return true,
             Some(Action::Freeze(time)) => {
                 // In a task, so that the instance is thawed even if its connection is cut meanwhile.
                 let target = self.clone();
@@ -112,16 +128,6 @@ impl Target {
             Some(Action::Silence) => std::future::pending().await,
         }
         false
-    }
-
-    async fn hit(&self, point: Point) -> Option<Action> {
-        let mut breakpoints = self.injector.breakpoints.lock().await;
-        breakpoints.retain(|breakpoint| !breakpoint.was_hit.is_closed());
-        let index = breakpoints
-            .iter()
-            .position(|breakpoint| (Some(breakpoint.function), breakpoint.point) == (self.function, point))?;
-        let breakpoint = breakpoints.remove(index);
-        breakpoint.was_hit.send(()).ok().map(|()| breakpoint.action)
     }
 
     async fn signal(&self, name: &str) {

@@ -14,7 +14,6 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail};
 use axum::{Router, routing::post};
-use platform::settings::QueueStore;
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::{
     process::{Child, Command},
@@ -25,24 +24,24 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     injector::{Injector, Target},
-    services::{HOST, Services},
+    services::Services,
     sqs::{self, Sqs},
-    traffic::{Protocol, Traffic},
+    traffic::{relay_mysql, relay_redis},
 };
-use crate::{proxy, runtime_api::RuntimeApi};
+use crate::{runtime_api::RuntimeApi, stripe};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_INSTANCES: usize = 6;
 
 /// What all instances are made from.
 pub struct Platform {
-    pub services: Rc<Services>,
+    pub services: Services,
     pub injector: Arc<Injector>,
-    pub queue_store: QueueStore,
     pub binaries: PathBuf,
     pub log: File,
     pub http: reqwest::Client,
     pub aws_endpoint: String,
+    pub stripe_url: String,
 }
 
 pub struct Function {
@@ -91,28 +90,23 @@ impl Function {
     }
 
     async fn start(&self, skew: Option<i32>) -> Result<Instance> {
-        let Platform { services, injector, queue_store, binaries, log, http, aws_endpoint } = &*self.platform;
+        let Platform { services, injector, binaries, log, http, aws_endpoint, stripe_url } = &*self.platform;
         let function = (!self.is_exempt).then_some(self.name);
         let target = Arc::new(Target { function, pid: OnceLock::new(), injector: injector.clone() });
         let end = CancellationToken::new();
-        let open =
-            |protocol, port| proxy::open(Arc::new(Traffic { protocol, port, target: target.clone() }), end.clone());
-        let mysql = open(Protocol::MySql, Arc::new(services.description.mysql_port.into())).await?;
-        let redis = open(Protocol::Redis, services.primary.clone()).await?;
         let sqs = Sqs { target: target.clone(), http: http.clone(), endpoint: aws_endpoint.clone() };
         let api = RuntimeApi::start(Router::new().route("/", post(sqs::relay).with_state(sqs))).await?;
         let url = format!("http://{}", api.address);
 
         let mut command = Command::new(binaries.join(self.name));
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?).kill_on_drop(true);
-        command.env("DATABASE_URL", format!("mysql://root@{HOST}:{mysql}/stampede"));
-        command.env("REDIS_URL", format!("redis://{HOST}:{redis}"));
+        command.env("DATABASE_URL", relay_mysql(services, &target, &end).await?);
+        command.env("REDIS_URL", relay_redis(services, &target, &end).await?);
+        command.env("STRIPE_API_URL", stripe_url).env("STRIPE_SECRET_KEY", stripe::KEY);
+        command.env("STRIPE_WEBHOOK_SECRET", stripe::WEBHOOK_SECRET);
         command.env("AWS_ENDPOINT_URL", &url).env("AWS_LAMBDA_RUNTIME_API", &url);
         command.env("AWS_LAMBDA_FUNCTION_NAME", self.name).env("AWS_LAMBDA_FUNCTION_VERSION", "1");
         command.env("AWS_LAMBDA_FUNCTION_MEMORY_SIZE", "128");
-        if *queue_store == QueueStore::Mysql {
-            command.env("QUEUE_STORE", "mysql");
-        }
         if let Some((seconds, library)) = skew.zip(services.description.clock_library.as_ref()) {
             command.env("LD_PRELOAD", library).env("FAKETIME", format!("{seconds:+}")).env("DONT_FAKE_MONOTONIC", "1");
         }

@@ -2,20 +2,25 @@
 
 use std::{fmt, time::Duration};
 
+use serde::{Deserialize, Serialize};
+
 const REFUSE_WITHIN: Duration = Duration::from_secs(2);
 const RECOVER_WITHIN: Duration = Duration::from_secs(5);
 
-#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, strum::Display, strum::VariantArray)]
 pub enum Service {
     #[strum(to_string = "MySQL")]
     MySql,
     Redis,
+    #[strum(to_string = "Redis (full)")]
+    FullRedis,
     #[strum(to_string = "SQS")]
     Sqs,
     #[strum(to_string = "The queue table")]
     QueueTable,
 }
 
+#[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct Outage {
     pub service: Service,
     pub lasted: Duration,
@@ -23,6 +28,19 @@ pub struct Outage {
     /// Requests that do not need the service: those that worked, and all.
     pub others: (usize, usize),
     pub recovery: Duration,
+}
+
+impl Outage {
+    /// Two outages of one service, as their sums and their worst times.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            service: self.service,
+            lasted: self.lasted + other.lasted,
+            slowest_refusal: self.slowest_refusal.max(other.slowest_refusal),
+            others: (self.others.0 + other.others.0, self.others.1 + other.others.1),
+            recovery: self.recovery.max(other.recovery),
+        }
+    }
 }
 
 impl fmt::Display for Outage {

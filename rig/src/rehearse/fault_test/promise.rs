@@ -1,4 +1,4 @@
-//! What a fault test must not break.
+//! What a fault test must not break: the seven promises, and what else the manual says of faults.
 
 use std::collections::BTreeSet;
 
@@ -16,8 +16,18 @@ pub enum Promise {
     MoneyFollows,
     #[strum(to_string = "Redis converges on MySQL")]
     RedisConverges,
+    #[strum(to_string = "Nobody is passed over")]
+    NobodyPassedOver,
+    #[strum(to_string = "A stopped sale stays stopped")]
+    StopsHold,
+    #[strum(to_string = "The feed tells each change once")]
+    FeedIsWhole,
+    #[strum(to_string = "Sessions last until they are ended")]
+    SessionsLast,
     #[strum(to_string = "Outages fail cleanly")]
     FailsCleanly,
+    #[strum(to_string = "The statements find nothing broken")]
+    StatementsAgree,
 }
 
 pub type Breaches = BTreeSet<(Promise, String)>;

@@ -1,16 +1,15 @@
 //! A fault test's report, as text and as a page.
 
-use std::{collections::BTreeSet, fmt, time::Duration};
+use std::{collections::BTreeSet, fmt};
 
 use askama::Template;
-use sales::orders::Status;
 use strum::VariantArray;
 
 use super::{
     fault::Fault,
+    figures::Figures,
     history::{History, Injection, Second},
     promise::{Breaches, Promise},
-    snapshot::Snapshot,
 };
 
 const BREACHES_SHOWN: usize = 5;
@@ -24,27 +23,13 @@ pub struct Report<'a> {
     pub seed: u64,
     pub faults: &'a [Fault],
     pub history: &'a History,
-    pub snapshot: &'a Snapshot,
+    pub figures: &'a Figures,
     pub breaches: &'a Breaches,
-    pub statement: String,
-    /// From when the crowd left until nothing was left to do.
-    pub settled_in: Duration,
+    /// Of every sale.
+    pub statements: String,
 }
 
 impl Report<'_> {
-    fn summary(&self) -> String {
-        let rejected = self.snapshot.orders.iter().filter(|row| row.status == Status::Rejected).count();
-        format!(
-            "{} attempts, {} orders, {rejected} rejected, {} faults, {} dead letters at most, settled in {} s, {}",
-            self.history.attempts,
-            self.snapshot.orders.len(),
-            self.history.injections.len(),
-            self.history.max_dead_letters,
-            self.settled_in.as_secs(),
-            if self.breaches.is_empty() { "no promise broken" } else { "PROMISES BROKEN" },
-        )
-    }
-
     /// Each promise, with the first of its breaches.
     fn promises(&self) -> Vec<(Promise, Vec<&str>)> {
         let of =
@@ -97,17 +82,13 @@ impl Report<'_> {
                     format!("{at:6}  {answered:8}  {failed:6}  {wins:4}  {}", self.begun_in(at)).trim_end()
                 )?;
             }
-            if !self.missed().is_empty() {
-                writeln!(f, "Did not strike: {}", self.missed())?;
-            }
-            writeln!(f)?;
-            self.history.outages.iter().try_for_each(|outage| writeln!(f, "{outage}"))?;
-            writeln!(f, "\n{}\nWhat buyers were told, against MySQL", self.statement)?;
+            writeln!(f, "\n{}\n{}", self.statements, self.figures.table())?;
+            writeln!(f, "What people were told, against MySQL")?;
             for (promise, breaches) in self.promises() {
                 writeln!(f, "  {}  {promise}", if breaches.is_empty() { "holds " } else { "BROKEN" })?;
                 breaches.iter().try_for_each(|breach| writeln!(f, "            {breach}"))?;
             }
-            write!(f, "\nSeed {}: {}", self.seed, self.summary())
+            write!(f, "\nSeed {}: {}", self.seed, self.figures.summary())
         })
     }
 }

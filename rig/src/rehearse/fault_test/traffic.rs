@@ -1,21 +1,25 @@
 //! What the proxies between one instance and MySQL or Redis do to its traffic.
 
 use std::{
+    borrow::Cow,
     future::pending,
+    io,
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicU16, Ordering},
     },
     time::Duration,
 };
 
 use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 
 use super::{
     injector::{Point, Target},
     queue_table,
+    services::{HOST, Services},
 };
-use crate::proxy::Filter;
+use crate::proxy::{self, Filter};
 
 /// Long enough for a buyer to cancel an order before Redis hears that it was written.
 const SLOW_BY: Duration = Duration::from_secs(1);
@@ -25,16 +29,42 @@ const COMMIT: &[u8] = b"\x03COMMIT";
 const CHUNK: &[u8] = br#""chunk":{"#;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Protocol {
+enum Protocol {
     MySql,
     Redis,
 }
 
-pub struct Traffic {
-    pub protocol: Protocol,
+#[derive(Clone)]
+struct Traffic {
+    protocol: Protocol,
     /// The service's, which changes in a failover.
-    pub port: Arc<AtomicU16>,
-    pub target: Arc<Target>,
+    port: Arc<AtomicU16>,
+    /// The port of each node of a cluster, and that of this instance's proxy to it.
+    nodes: Arc<OnceLock<Vec<(u16, u16)>>>,
+    target: Arc<Target>,
+}
+
+/// Relays until `end`. Returns the instance's `DATABASE_URL`.
+pub async fn relay_mysql(services: &Services, target: &Arc<Target>, end: &CancellationToken) -> io::Result<String> {
+    let port = Arc::new(AtomicU16::new(services.description.mysql_port));
+    let traffic = Traffic { protocol: Protocol::MySql, port, nodes: Arc::default(), target: target.clone() };
+    Ok(format!("mysql://root@{HOST}:{}/stampede", proxy::open(Arc::new(traffic), end.clone()).await?))
+}
+
+/// Relays until `end`. Returns the instance's `REDIS_URL`.
+pub async fn relay_redis(services: &Services, target: &Arc<Target>, end: &CancellationToken) -> io::Result<String> {
+    let port = services.primary.clone();
+    let traffic = Traffic { protocol: Protocol::Redis, port, nodes: Arc::default(), target: target.clone() };
+    if !services.description.setup.is_cluster {
+        return Ok(format!("redis://{HOST}:{}", proxy::open(Arc::new(traffic), end.clone()).await?));
+    }
+    let mut nodes = Vec::new();
+    for node in services.description.redis_ports {
+        let to_node = Traffic { port: Arc::new(AtomicU16::new(node)), ..traffic.clone() };
+        nodes.push((node, proxy::open(Arc::new(to_node), end.clone()).await?));
+    }
+    let (_, first) = traffic.nodes.get_or_init(|| nodes)[0];
+    Ok(format!("redis://{HOST}:{first}"))
 }
 
 impl Traffic {
@@ -66,16 +96,33 @@ impl Filter for Traffic {
         self.passes(point_after(self.protocol, request, reply)).await
     }
 
+    /// A cluster names its nodes, and the instance would then go to them past its proxies.
+    fn edit_reply<'a>(&self, request: &[u8], reply: &'a [u8]) -> Cow<'a, [u8]> {
+        let Some(nodes) = self.nodes.get().filter(|_| contains(request, b"SLOTS") || contains(reply, b"-MOVED "))
+        else {
+            return reply.into();
+        };
+        let mut reply = String::from_utf8_lossy(reply).into_owned();
+        for (node, proxy) in nodes {
+            reply = reply.replace(&format!(":{node}\r\n"), &format!(":{proxy}\r\n"));
+        }
+        reply.into_bytes().into()
+    }
+
     async fn cut(&self) {
         if self.target.function.is_some() { self.target.injector.cut.notified().await } else { pending().await }
     }
+}
+
+fn contains(bytes: &[u8], part: &[u8]) -> bool {
+    bytes.windows(part.len()).any(|window| window[0] == part[0] && window == part)
 }
 
 fn point_before(protocol: Protocol, request: &[u8]) -> Option<Point> {
     match protocol {
         Protocol::MySql if queue_table::is_send(request) => Some(Point::Sending),
         Protocol::MySql => request.ends_with(COMMIT).then_some(Point::Committing),
-        Protocol::Redis => request.windows(CHUNK.len()).any(|window| window == CHUNK).then_some(Point::Loading),
+        Protocol::Redis => contains(request, CHUNK).then_some(Point::Loading),
     }
 }
 

@@ -1,53 +1,67 @@
-//! Looks at MySQL and Redis while the sale runs, for wrongs that would be gone by the end.
+//! Looks at MySQL and Redis while the sales run, for wrongs that would be gone by the end.
 
 use std::{collections::HashSet, time::Duration};
 
+use anyhow::Result;
+use futures::future::try_join_all;
 use platform::queue::Queue;
+use redis::{AsyncCommands, aio::MultiplexedConnection};
 use sales::SaleKeys;
 use tokio::time::sleep;
 use types::ids::{OrderId, VoucherId};
 
-use super::{deployment::Deployment, promise::Promise, services::tell_redis};
+use super::{deployment::Deployment, promise::Promise, sale::Kind, services::connect_to_redis};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
 /// Never returns. A service that is down is looked at again later.
-pub async fn watch(deployment: &Deployment, sale: VoucherId) {
-    tokio::join!(watch_mysql(deployment, sale), watch_holders(deployment, sale), watch_dead_letters(deployment));
+pub async fn watch(deployment: &Deployment) {
+    let sales: Vec<VoucherId> =
+        deployment.history().sales.values().filter(|sale| sale.kind != Kind::Probes).map(|sale| sale.id).collect();
+    let holders = async {
+        loop {
+            sleep(BETWEEN_LOOKS).await;
+            drop(watch_holders(deployment, &sales).await);
+        }
+    };
+    tokio::join!(watch_mysql(deployment), holders, watch_dead_letters(deployment));
 }
 
-async fn watch_mysql(deployment: &Deployment, sale: VoucherId) {
-    const COUNTS: &str = "SELECT CAST(stock AS SIGNED), COUNT(id), COUNT(DISTINCT user_id) FROM sales
-        LEFT JOIN orders ON orders.voucher_id = sales.voucher_id AND status NOT IN ('rejected', 'cancelled', 'expired', 'refunded')
-        WHERE sales.voucher_id = ? GROUP BY stock";
+async fn watch_mysql(deployment: &Deployment) {
+    const COUNTS: &str = "SELECT sales.voucher_id, CAST(stock AS SIGNED), COUNT(id), COUNT(DISTINCT user_id) FROM sales
+        JOIN orders ON orders.voucher_id = sales.voucher_id AND status NOT IN ('rejected', 'cancelled', 'expired', 'refunded')
+        GROUP BY sales.voucher_id";
     loop {
         sleep(BETWEEN_LOOKS * 3).await;
-        let counts = sqlx::query_as::<_, (i64, i64, i64)>(COUNTS).bind(sale).fetch_one(deployment.app.db()).await;
-        let Ok((stock, live, buyers)) = counts else { continue };
-        if live > stock {
-            deployment.breach(Promise::NeverOversold, format!("{live} orders were live, with {stock} units in stock"));
-        }
-        if live > buyers {
-            deployment
-                .breach(Promise::OneOrderEach, format!("live orders outnumbered their buyers by {}", live - buyers));
+        let counts = sqlx::query_as::<_, (VoucherId, i64, i64, i64)>(COUNTS).fetch_all(deployment.app.db()).await;
+        for (sale, stock, live, buyers) in counts.unwrap_or_default() {
+            if live > stock {
+                deployment
+                    .breach(Promise::NeverOversold, format!("sale {sale} had {live} live orders and {stock} units"));
+            }
+            if live > buyers {
+                deployment
+                    .breach(Promise::OneOrderEach, format!("sale {sale} had {live} live orders of {buyers} buyers"));
+            }
         }
     }
 }
 
-/// Unless Redis loses data, an order that has given its unit back never holds one again.
-async fn watch_holders(deployment: &Deployment, sale: VoucherId) {
-    let (mut held, mut released, mut known_epoch) = (HashSet::new(), HashSet::new(), 0);
+/// Until Redis next loses data, an order that has given its unit back never holds one again.
+async fn watch_holders(deployment: &Deployment, sales: &[VoucherId]) -> Result<()> {
+    let epoch = deployment.history().redis_epoch;
+    if epoch % 2 == 1 {
+        return Ok(());
+    }
+    let mut shards = try_join_all(deployment.platform.services.primaries().into_iter().map(connect_to_redis)).await?;
+    let (mut held, mut released) = (HashSet::<OrderId>::new(), HashSet::<OrderId>::new());
     loop {
-        sleep(BETWEEN_LOOKS).await;
-        let epoch = deployment.history().redis_epoch;
-        let command = format!("HKEYS {}", SaleKeys::of(&deployment.app, sale).holders);
-        let Ok(holders) = tell_redis::<HashSet<OrderId>>(deployment.platform.services.redis_ports().0, &command).await
-        else {
-            continue;
-        };
-        if epoch % 2 == 1 || epoch != known_epoch || epoch != deployment.history().redis_epoch {
-            (held, released, known_epoch) = (HashSet::new(), HashSet::new(), epoch);
-            continue;
+        let mut holders = HashSet::new();
+        for &sale in sales {
+            holders.extend(orders_in(&mut shards, &SaleKeys::of(&deployment.app, sale).holders).await?);
+        }
+        if deployment.history().redis_epoch != epoch {
+            return Ok(());
         }
         for order in holders.intersection(&released) {
             deployment
@@ -55,7 +69,17 @@ async fn watch_holders(deployment: &Deployment, sale: VoucherId) {
         }
         released.extend(held.difference(&holders));
         held = holders;
+        sleep(BETWEEN_LOOKS).await;
     }
+}
+
+/// From whichever shard has the key. The other refuses.
+async fn orders_in(shards: &mut [MultiplexedConnection], key: &str) -> Result<Vec<OrderId>> {
+    let mut orders = shards[0].hkeys(key).await;
+    if let (Err(_), [_, second]) = (&orders, shards) {
+        orders = second.hkeys(key).await;
+    }
+    Ok(orders?)
 }
 
 async fn watch_dead_letters(deployment: &Deployment) {

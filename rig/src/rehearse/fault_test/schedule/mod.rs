@@ -1,13 +1,14 @@
 //! The order in which the faults come, and how each is brought about.
 
+mod redis_faults;
+
 use std::{
     cell::Cell,
-    sync::atomic::Ordering,
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
-use futures::future::{join, try_join, try_join_all};
+use futures::future::{try_join, try_join_all};
 use platform::{queue::Queue, settings::QueueStore};
 use rand::{
     RngExt, SeedableRng,
@@ -22,13 +23,13 @@ use super::{
     injector::{Action, Point},
     outage::Service,
     probes::Probes,
-    services::{HOST, tell_redis},
+    services::Services,
 };
 
 /// Longer than a call's timeout.
 const FAULT_DURATION: Duration = Duration::from_secs(2);
-/// Longer than a loader's lease.
-const FROZEN_FOR: Duration = Duration::from_millis(3500);
+/// Longer than the time to pay.
+const WEBHOOK_LATE_BY: Duration = Duration::from_secs(5);
 const BREAKPOINT_TIMEOUT: Duration = Duration::from_secs(4);
 /// How often a fault is tried again when its breakpoint was not hit.
 const MAX_ROUNDS: usize = 8;
@@ -89,7 +90,9 @@ impl Schedule<'_> {
             Fault::SqsDuplicate => injector.sqs_duplicates.hold(FAULT_DURATION).await,
             Fault::SqsDelay => injector.sqs_delays.hold(FAULT_DURATION).await,
             Fault::CutConnections => injector.cut.notify_waiters(),
-            Fault::FlushScripts => was_injected = self.tell_primary("SCRIPT FLUSH").await.is_ok(),
+            Fault::FlushScripts => was_injected = self.services().tell_primaries("SCRIPT FLUSH").await.is_ok(),
+            Fault::StripeDropReply => self.lose_stripes_answers().await,
+            Fault::FillRedis => self.fill_redis(rng.random()).await?,
             Fault::SkewClock => was_injected = self.skew_clocks(rng).await?,
             Fault::StopMysql => self.stop_mysql().await?,
             Fault::SqsRefuse => self.refuse_messages().await?,
@@ -101,82 +104,22 @@ impl Schedule<'_> {
         Ok(())
     }
 
-    async fn lose_redis_data(&self, fault: Fault) -> Result<bool> {
-        self.deployment.history().redis_epoch += 1;
-        let mut was_injected = true;
-        match fault {
-            Fault::RollBackRedis => self.roll_back_redis().await?,
-            Fault::FailOver => self.fail_over().await?,
-            Fault::FreezeLease => was_injected = self.freeze_loader().await?,
-            _ => self.empty_redis().await?,
-        }
-        self.deployment.history().redis_epoch += 1;
-        Ok(was_injected)
-    }
-
-    /// The writers pause from before the loss until after it, so that there are winners whom only the queue knows of.
-    async fn empty_redis(&self) -> Result<()> {
-        let paused = &self.deployment.platform.injector.writers_paused;
-        paused.set(true);
+    async fn lose_stripes_answers(&self) {
+        self.deployment.stripe.account().loses_answers = true;
         sleep(FAULT_DURATION / 2).await;
-        let queued = async || Queue::Orders.backlog(&self.deployment.app).await.ok().filter(|&count| count > 0);
-        eventually("orders to be in the queue", queued).await?;
-        self.tell_primary("FLUSHALL").await?;
-        paused.hold(FAULT_DURATION / 2).await;
-        Ok(())
-    }
-
-    async fn freeze_loader(&self) -> Result<bool> {
-        let breakpoint = self.deployment.platform.injector.breakpoint(
-            "seckill",
-            Point::Loading,
-            Action::Freeze(FROZEN_FOR),
-            BREAKPOINT_TIMEOUT,
-        );
-        let (was_injected, emptied) = join(breakpoint, self.tell_primary("FLUSHALL")).await;
-        emptied.map(|()| was_injected)
-    }
-
-    async fn roll_back_redis(&self) -> Result<()> {
-        let services = &self.deployment.platform.services;
-        let name = format!("redis-{}", services.redis_ports().0);
-        self.tell_primary("SAVE").await?;
-        sleep(FAULT_DURATION / 2).await;
-        let restart = async {
-            sleep(FAULT_DURATION).await;
-            services.order(&format!("kill {name}")).await?;
-            services.order(&format!("start {name}")).await
-        };
-        self.probes.measure(Service::Redis, services.order(&format!("pause {name}")), restart).await
-    }
-
-    async fn fail_over(&self) -> Result<()> {
-        let services = &self.deployment.platform.services;
-        let (primary, replica) = services.redis_ports();
-        tell_redis::<()>(replica, &format!("REPLICAOF {HOST} {primary}")).await?;
-        let is_in_step = async || {
-            let state = tell_redis::<String>(replica, "INFO replication").await.ok()?;
-            state.contains("master_link_status:up").then_some(())
-        };
-        eventually("the replica to catch up", is_in_step).await?;
-        // From here on it lags.
-        tell_redis::<()>(replica, "REPLICAOF NO ONE").await?;
-        sleep(FAULT_DURATION / 2).await;
-        tell_redis::<()>(primary, &format!("REPLICAOF {HOST} {replica}")).await?;
-        services.primary.store(replica, Ordering::Relaxed);
-        self.probes.all_work().await
+        self.deployment.stripe.account().loses_answers = false;
     }
 
     async fn stop_mysql(&self) -> Result<()> {
-        self.probes.cache_the_shop().await?;
-        let services = &self.deployment.platform.services;
+        self.probes.warm_redis().await?;
+        let services = self.services();
         let restart = async {
             sleep(FAULT_DURATION).await;
             services.order("kill mysql").await?;
             let dead_letters =
                 async || Queue::DeadOrders.backlog(&self.deployment.app).await.ok().filter(|&count| count > 0);
             // A queue that is down with MySQL delivers nothing, and so uses up no retries.
-            if self.deployment.platform.queue_store == QueueStore::Sqs {
+            if self.deployment.app.settings().queue_store() == QueueStore::Sqs {
                 eventually("orders to use up their retries", dead_letters).await?;
             }
             services.order("start mysql").await
@@ -191,7 +134,7 @@ impl Schedule<'_> {
             refuses.hold(FAULT_DURATION).await;
             Ok(())
         };
-        let service = match self.deployment.platform.queue_store {
+        let service = match self.deployment.app.settings().queue_store() {
             QueueStore::Sqs => Service::Sqs,
             QueueStore::Mysql => Service::QueueTable,
         };
@@ -199,7 +142,7 @@ impl Schedule<'_> {
     }
 
     async fn skew_clocks(&self, rng: &mut StdRng) -> Result<bool> {
-        if self.deployment.platform.services.description.clock_library.is_none() {
+        if self.services().description.clock_library.is_none() {
             return Ok(false);
         }
         for name in ["seckill", "order-writer", "order-expiry", "payment", "sweeper"].sample(rng, 2) {
@@ -210,8 +153,8 @@ impl Schedule<'_> {
         Ok(true)
     }
 
-    async fn tell_primary(&self, command: &str) -> Result<()> {
-        tell_redis(self.deployment.platform.services.redis_ports().0, command).await
+    fn services(&self) -> &Services {
+        &self.deployment.platform.services
     }
 }
 
@@ -226,6 +169,9 @@ fn breakpoint_for(fault: Fault, rng: &mut StdRng) -> Option<(&'static str, Point
             (if heads { "order-writer" } else { "payment" }, Point::Committing, Action::Freeze(FAULT_DURATION))
         }
         Fault::DropReply => ("seckill", Point::Won, if heads { Action::Cut } else { Action::Silence }),
+        Fault::StripeLate => ("payment", Point::Webhook, Action::Delay(WEBHOOK_LATE_BY)),
+        Fault::StripeRepeat => ("payment", Point::Webhook, Action::Repeat),
+        Fault::StripeLose => ("payment", Point::Webhook, Action::Cut),
         _ => return None,
     })
 }
