@@ -10,3 +10,9 @@ export function phaseOf(sale: SaleTerms, now: number): Phase {
   if (sale.state === "coming" && now < Date.parse(sale.beginTime)) return "coming";
   return sale.stock > 0 ? "running" : "soldOut";
 }
+
+/** A crowd's refreshes are most of what a sale costs, and until shortly before the start they bring nothing new. */
+export function refreshInterval(sale: Pick<Sale, "state" | "beginTime">, now: number): number | false {
+  if (sale.state === "ended") return false;
+  return Date.parse(sale.beginTime) - now > 30_000 ? 10_000 : 2000;
+}

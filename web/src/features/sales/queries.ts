@@ -1,6 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, call } from "@/api/client";
 import { numberedPages } from "@/api/paging";
+import { refreshInterval } from "./phase";
 
 export const salesQuery = {
   ...numberedPages(["sales"], 20, async (current) => {
@@ -14,6 +15,7 @@ export function saleQuery(id: number) {
   return queryOptions({
     queryKey: ["sale", id],
     queryFn: () => call(api.GET("/sales/{id}", { params: { path: { id } } })),
-    refetchInterval: ({ state }) => (!state.data || state.data.sale.state === "ended" ? false : 2000),
+    refetchInterval: ({ state }) =>
+      state.data ? refreshInterval(state.data.sale, Date.parse(state.data.serverTime)) : false,
   });
 }
