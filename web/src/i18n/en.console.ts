@@ -162,7 +162,8 @@ export const enConsole = {
     overlap: (until: string) => `The older secret signs too, until ${until}.`,
     test: "Send a test",
     roll: "Roll the secret",
-    rollLead: "You get a new secret. The old one signs too for 24 hours, so that you have time to change your receiver.",
+    rollLead:
+      "You get a new secret. The old one signs too for 24 hours, so that you have time to change your receiver.",
     hasLeaked: "The old secret has leaked: stop using it now",
     deleteWarning: (url: string) => `Nothing more is sent to ${url}, not even what has yet to be delivered.`,
     deliveries: "Deliveries",
@@ -365,6 +366,49 @@ export const enConsole = {
     lastDayBeforeEnd: "The voucher would run out before the sale ends.",
     endHasPassed: "This time has already passed. Check the date and the year.",
     endBeforeBeginning: "The sale must end after it begins.",
+  },
+
+  lineForm: {
+    way: "Who gets a unit",
+    wayHints: {
+      race: "Whoever is first, also when a unit comes back. Programs are faster than people.",
+      waitingList: "Whoever is first. Once it is sold out, people line up for the units that come back or are added.",
+      draw: "People enter at leisure, and a draw that anybody can check puts them in line. Speed gains nothing.",
+    },
+    drawTimeHint: "People enter from the start until then. Leave time before the end for unpaid units to be passed on.",
+    drawOutsideHours: "The draw must be after the sale begins, and before it ends.",
+    needsTimeToPay: "A waiting list or a draw needs a time to pay, after which a unit goes to the next in line.",
+    usesBeacon: "Use a public beacon",
+    usesBeaconHint: "The draw takes a minute longer, and not even this site can know its result while people enter.",
+    needsPhone: "Require a confirmed phone",
+    needsPhoneHint: "It makes extra accounts dearer, but does not stop somebody with many phones.",
+    registeredBefore: "Only accounts made before",
+    registeredBeforeHint: "Optional. It keeps accounts that were made for this sale out of the line.",
+  },
+
+  demand: {
+    line: { draw: "The draw", waitingList: "The waiting list" },
+    missed: "Missed demand",
+    figures: {
+      entries: "Entries",
+      waiting: "In line",
+      missed: "Never served",
+      offers: "Offers made",
+      people: "People who asked",
+      turnedAway: "Turned away",
+      beyondStock: "More than the stock",
+      wouldHavePaid: "Would have paid",
+    },
+    drawAt: (time: string) => `Entries close at ${time}, and the draw is then made by itself.`,
+    lineServes: "Each unit that comes back or is added is offered to the head of the line.",
+    lineEnded: "The sale has ended, so no more offers are made.",
+    estimate: "These are estimates. Each person counts once, however often they tried.",
+    addStock: "Add stock for them",
+    addedUnits: {
+      race: "They go on open sale. Those who were turned away are not told.",
+      waitingList: "They are offered to the line, in order. Any that are left go on open sale.",
+      draw: "They are drawn with the others.",
+    },
   },
 
   manage: {

@@ -14,6 +14,7 @@ const amounts = new Intl.NumberFormat(language, {
 const whole = new Intl.NumberFormat(language);
 const metres = new Intl.NumberFormat(language, { style: "unit", unit: "meter", maximumFractionDigits: 0 });
 const kilometres = new Intl.NumberFormat(language, { style: "unit", unit: "kilometer", maximumFractionDigits: 1 });
+const sizes = new Intl.NumberFormat(language, { style: "unit", unit: "megabyte", maximumFractionDigits: 1 });
 
 const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 const days = new Intl.DateTimeFormat(language, { dateStyle: "medium" });
@@ -31,6 +32,7 @@ export const currencySign = amounts.formatToParts(0).find(({ type }) => type ===
 export const money = (cents: number): string => amounts.format(cents / 100);
 export const count = (value: number): string => whole.format(value);
 export const distance = (m: number): string => (m < 1000 ? metres.format(m) : kilometres.format(m / 1000));
+export const megabytes = (bytes: number): string => sizes.format(bytes / 1_000_000);
 export const day = (time: string): string => days.format(new Date(time));
 export const timeOfDay = (time: string | number): string => times.format(new Date(time));
 

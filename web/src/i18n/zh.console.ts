@@ -360,6 +360,49 @@ export const zhConsole: ConsoleDictionary = {
     endBeforeBeginning: "结束时间须晚于开始时间。",
   },
 
+  lineForm: {
+    way: "发售方式",
+    wayHints: {
+      race: "谁快归谁，退回的库存也一样。程序总比人快。",
+      waitingList: "谁快归谁。抢光后可以排队，退回或新增的库存按顺序分配。",
+      draw: "顾客从容报名，由人人可核验的抽签排定顺序，手快没有用。",
+    },
+    drawTimeHint: "从开始到此时均可报名。请在结束前留出时间，让未付款的名额顺延。",
+    drawOutsideHours: "开奖时间须在开始之后、结束之前。",
+    needsTimeToPay: "候补和抽签须设置付款时限，超时后名额顺延给下一位。",
+    usesBeacon: "使用公共随机信标",
+    usesBeaconHint: "开奖晚一分钟，报名期间连本站也无法预知结果。",
+    needsPhone: "须已绑定手机号",
+    needsPhoneHint: "能提高多开账号的成本，但挡不住有很多手机号的人。",
+    registeredBefore: "仅限此前注册的账号",
+    registeredBeforeHint: "选填。专为本场活动注册的账号不能报名或候补。",
+  },
+
+  demand: {
+    line: { draw: "抽签", waitingList: "候补" },
+    missed: "未满足的需求",
+    figures: {
+      entries: "报名人数",
+      waiting: "候补人数",
+      missed: "没有轮到",
+      offers: "已发出名额",
+      people: "想买的人",
+      turnedAway: "没买到的人",
+      beyondStock: "超出库存的人",
+      wouldHavePaid: "错过的销售额",
+    },
+    drawAt: (time) => `报名于 ${time} 截止，随后自动开奖。`,
+    lineServes: "退回或新增的库存会自动分给排在最前面的人。",
+    lineEnded: "活动已结束，不再发出名额。",
+    estimate: "以上为估算。同一个人无论尝试几次都只算一次。",
+    addStock: "为他们补货",
+    addedUnits: {
+      race: "新增的库存公开发售，不会通知没买到的人。",
+      waitingList: "新增的库存按顺序分给候补的人，多出的公开发售。",
+      draw: "新增的库存一并参与抽签。",
+    },
+  },
+
   manage: {
     view: "视图",
     views: {

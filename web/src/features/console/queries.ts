@@ -6,6 +6,7 @@ import type { OrderStatus, SoldOrder } from "@/api/types";
 
 const LIVE_MS = 2000;
 const LISTS_MS = 5000;
+const DEMAND_MS = 10_000;
 /** A statement reads every order of its sale. */
 const STATEMENT_MS = 15_000;
 
@@ -39,6 +40,14 @@ export function figuresQuery(id: number) {
     queryKey: ["figures", id],
     queryFn: () => call(api.GET("/voucher/{id}/figures", { params: { path: { id } } })),
     refetchInterval: every(LIVE_MS),
+  });
+}
+
+export function demandQuery(id: number) {
+  return queryOptions({
+    queryKey: ["demand", id],
+    queryFn: () => call(api.GET("/voucher/{id}/demand", { params: { path: { id } } })),
+    refetchInterval: every(DEMAND_MS),
   });
 }
 

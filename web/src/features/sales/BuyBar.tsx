@@ -4,6 +4,8 @@ import { isRefusal } from "@/api/errors";
 import type { Sale } from "@/api/types";
 import { useServerNow } from "@/api/useServerNow";
 import { loginAddress, useMe } from "@/features/account/session";
+import { EntryPanel } from "@/features/line/EntryPanel";
+import { useLine } from "@/features/line/useLine";
 import { isLive } from "@/features/orders/status";
 import { t } from "@/i18n";
 import { Button, type ButtonProps } from "@/ui/Button";
@@ -40,6 +42,7 @@ export function BuyBar({ sale, readAt }: Props) {
   const { attempt, error, buy } = usePurchase(sale);
   const order = useOwnOrder(sale.id, attempt);
   const state = buttonState({ sale, readAt, attempt, order, now: useServerNow() });
+  const line = useLine(sale, state);
 
   function press() {
     if ("orderId" in state) navigate(`/orders/${state.orderId}`);
@@ -59,14 +62,16 @@ export function BuyBar({ sale, readAt }: Props) {
     return t.buy.notes.running;
   }
 
+  const button = line.bar?.button ?? { ...LOOKS[state.name], onClick: press, children: t.buy.labels[state.name] };
   return (
-    <div className={styles.bar} role="group" aria-label={t.buy.title}>
-      <Button tone="primary" size="large" {...LOOKS[state.name]} onClick={press}>
-        {t.buy.labels[state.name]}
-      </Button>
-      <p role="status" className="muted">
-        {note()}
-      </p>
-    </div>
+    <>
+      {line.mine && <EntryPanel sale={sale} mine={line.mine} />}
+      <div className={styles.bar} role="group" aria-label={t.buy.title}>
+        <Button tone="primary" size="large" {...button} />
+        <p role="status" className="muted">
+          {line.bar?.note ?? note()}
+        </p>
+      </div>
+    </>
   );
 }

@@ -37,6 +37,6 @@ function Flag({ sale }: { sale: Sale }) {
       </Badge>
     );
   }
-  const discounted = sale.state === "running" && sale.stock > 0 && percentOff(sale) > 0;
+  const discounted = sale.state === "running" && sale.stock > 0 && !sale.awaitsDraw && percentOff(sale) > 0;
   return discounted ? <Badge tone="hot">{t.sale.discount(percentOff(sale))}</Badge> : <PhaseBadge sale={sale} />;
 }

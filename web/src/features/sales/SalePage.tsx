@@ -1,7 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { Share2 } from "lucide-react";
+import { lazy, Suspense } from "react";
 import { Link } from "wouter";
 import type { Sale } from "@/api/types";
+import { lineFacts } from "@/features/line/lineFacts";
 import { validityFacts } from "@/features/orders/validity";
 import { language, t } from "@/i18n";
 import { moment, span } from "@/i18n/format";
@@ -23,6 +25,9 @@ import styles from "./SalePage.module.css";
 import { useReadStanding } from "./standing";
 import { StockMeter } from "./StockMeter";
 
+// Only a draw needs the code that checks one.
+const DrawCard = lazy(() => import("@/features/line/draw/DrawCard"));
+
 export function SalePage() {
   const reading = useQuery(saleQuery(usePathId()));
   useReadStanding();
@@ -37,6 +42,7 @@ export function SalePage() {
                 <Offer sale={sale} />
                 <BuyBar sale={sale} readAt={Date.parse(serverTime)} />
               </Card>
+              <Suspense>{sale.drawTime && <DrawCard sale={sale} />}</Suspense>
               <Terms sale={sale} />
             </Stack>
           </Split>
@@ -88,6 +94,7 @@ function Terms({ sale }: { sale: Sale }) {
       <Facts
         facts={[
           [t.sale.youGet, t.sale.kind[sale.kind]],
+          ...lineFacts(sale),
           [t.sale.begins, moment(sale.beginTime)],
           [t.sale.ends, moment(sale.endTime)],
           [t.sale.payWithin, sale.payWithinSeconds && span(sale.payWithinSeconds)],

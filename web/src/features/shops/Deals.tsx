@@ -44,8 +44,8 @@ export function Deals({ shopId }: { shopId: number }) {
 
 function Deal({ voucher }: { voucher: Voucher }) {
   const action = isSale(voucher) ? (
-    <ButtonLink href={`/sale/${voucher.id}`} size="small" tone="primary" icon={Zap}>
-      {t.shop.flashSale}
+    <ButtonLink href={`/sale/${voucher.id}`} size="small" tone="primary" icon={voucher.drawTime ? Ticket : Zap}>
+      {voucher.drawTime ? t.line.ways.draw : t.shop.flashSale}
     </ButtonLink>
   ) : (
     <BuyVoucherButton voucherId={voucher.id} />

@@ -11,6 +11,7 @@ import { Card } from "@/ui/layout";
 import { Loaded } from "@/ui/Loaded";
 import { Empty } from "@/ui/states";
 import { figuresQuery } from "../queries";
+import { DemandCards } from "./DemandCards";
 import { SalesChart } from "./SalesChart";
 
 export function LiveView({ offer }: { offer: Voucher }) {
@@ -35,6 +36,7 @@ export function LiveView({ offer }: { offer: Voucher }) {
             />
             {sale && <StockMeter sale={{ stock: figures.left, totalStock: figures.stock }} />}
           </Card>
+          {sale && sale.state !== "coming" && <DemandCards sale={sale} />}
           <Card title={t.manage.chart} action={sale && <SaleCountdown sale={sale} />}>
             {figures.timeline.length > 0 ? (
               <SalesChart figures={figures} endTime={sale?.endTime ?? figures.serverTime} />

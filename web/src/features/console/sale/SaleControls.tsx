@@ -1,27 +1,20 @@
-import { PackagePlus, Pause, Pencil, Play, Square } from "lucide-react";
+import { Pause, Pencil, Play, Square } from "lucide-react";
 import { api, call } from "@/api/client";
 import type { Sale } from "@/api/types";
 import { t } from "@/i18n/console";
 import { ActionButton } from "@/ui/ActionButton";
 import { ButtonLink } from "@/ui/Button";
 import { DialogButton } from "@/ui/DialogButton";
-import { Input } from "@/ui/fields";
 import type { Typed } from "@/ui/Form";
 import { ExtendButton, WordingButton } from "../support/saleCorrections";
 import { ReasonInput, whyIn } from "../ReasonInput";
+import { RestockButton } from "./RestockButton";
 
 export function SaleControls({ sale }: { sale: Sale }) {
   const { id, state } = sale;
   const params = { path: { id } };
   const isPaused = state === "paused";
 
-  const restock = (typed: Typed, operationId: string) =>
-    call(
-      api.POST("/voucher/{id}/stock", {
-        params,
-        body: { delta: Number(typed("delta")), operationId, ...whyIn(typed) },
-      }),
-    );
   const pauseOrResume = () => call(api.POST(isPaused ? "/voucher/{id}/resume" : "/voucher/{id}/pause", { params }));
   const end = (typed: Typed) => call(api.POST("/voucher/{id}/end", { params, body: whyIn(typed) }));
 
@@ -40,10 +33,7 @@ export function SaleControls({ sale }: { sale: Sale }) {
           </ActionButton>
         </>
       )}
-      <DialogButton size="small" icon={PackagePlus} label={t.manage.restock} onSubmit={restock}>
-        <Input name="delta" label={t.manage.unitsToAdd} hint={t.manage.restockHint} type="number" required />
-        <ReasonInput />
-      </DialogButton>
+      <RestockButton id={id} />
       <DialogButton size="small" icon={Square} label={t.manage.end} onSubmit={end}>
         <p>{t.manage.endWarning}</p>
         <ReasonInput />

@@ -11,6 +11,8 @@ import { PicturePicker } from "@/ui/PicturePicker";
 import { PriceFields, readPrices } from "../MoneyInput";
 import { SkuInput } from "../SkuInput";
 import { readValidity, ValidityFields } from "../ValidityFields";
+import { LineFields, readLine } from "./LineFields";
+import { readTime } from "./readTime";
 
 const HOUR_MS = 3_600_000;
 const USUAL_MINUTES_TO_PAY = 15;
@@ -36,23 +38,14 @@ export function readSale(typed: Typed, sale?: Sale): Omit<NewSale, "shopId"> {
     ...hours,
     ...validity,
     payWithinSeconds: Math.round(Number(typed("minutesToPay")) * 60) || undefined,
+    ...readLine(typed, hours, sale),
     winsPerSecond: Number(typed("winsPerSecond")) || undefined,
     needsTicket: Boolean(typed("needsTicket")),
   };
 }
 
 function readHours(typed: Typed, sale?: Sale): Pick<Sale, "beginTime" | "endTime"> {
-  function read(name: "beginTime" | "endTime"): number {
-    const before = sale && Date.parse(sale[name]);
-    // The field shows no seconds, so a time that was left alone is not taken from it.
-    if (before && toLocalInput(before) === typed(name)) return before;
-    // Typed in the browser's zone, which need not be the deployment's.
-    const time = Date.parse(typed(name));
-    if (Number.isNaN(time)) throw invalidField(name, t.saleForm.notATime);
-    return time;
-  }
-
-  const [begin, end] = [read("beginTime"), read("endTime")];
+  const [begin, end] = [readTime(typed, "beginTime", sale?.beginTime), readTime(typed, "endTime", sale?.endTime)];
   if (end <= serverClock.now()) throw invalidField("endTime", t.saleForm.endHasPassed);
   if (end <= begin) throw invalidField("endTime", t.saleForm.endBeforeBeginning);
   return { beginTime: new Date(begin).toISOString(), endTime: new Date(end).toISOString() };
@@ -67,6 +60,7 @@ export function SaleFields({ sale }: { sale?: Sale }) {
       <TermFields sale={sale} />
       <ValidityFields validity={sale} />
       <h2>{t.saleForm.fairness}</h2>
+      <LineFields sale={sale} />
       <Input
         name="winsPerSecond"
         label={t.saleForm.winsPerSecond}
