@@ -96,8 +96,13 @@ test("back from Stripe before its news, the order is being confirmed, and shows 
   const [page, order] = [await browserOf(buyer.token), await win(buyer, await newSale())];
   const payment = { method: "stripe", status: "open", amount: 1990, time: new Date().toISOString() };
   await amendReplies(page, "**/api/payment/methods", () => ({ methods: ["balance", "stripe"] }));
-  await amendReplies(page, `**/api/voucher-order/${order}?*`, () => ({ payments: [payment] }));
-  await page.goto(`/orders/${order}`);
+  await amendReplies(page, `**/api/voucher-order/${order}?*`, () => ({ payments: [payment], hasOpenCheckout: true }));
+  await page.route("**/api/voucher-order", async (route) => {
+    const { data } = (await (await route.fetch()).json()) as { data: object[] };
+    await route.fulfill({ json: { success: true, data: [{ ...data[0], hasOpenCheckout: true }] } });
+  });
+  await page.goto("/orders");
+  await page.getByRole("listitem").filter({ hasText: "Confirming" }).getByRole("link").click();
   await expect(page.getByRole("heading", { name: "Confirming your payment" })).toBeVisible();
   await expect(button(page, "Pay ¥19.90")).toHaveCount(0);
   await expectAccessible(page);

@@ -17,7 +17,7 @@ import { OrderTicket } from "./OrderTicket";
 import { Payment } from "./Payment";
 import { PaymentsCard } from "./PaymentsCard";
 import { orderQuery } from "./queries";
-import { awaitsPayment, hasOpenCheckout, paymentElsewhere } from "./status";
+import { awaitsPayment, paymentElsewhere } from "./status";
 
 export function OrderPage() {
   const order = useQuery(orderQuery(useParams<{ id: string }>().id));
@@ -91,7 +91,7 @@ function WayOut({ order }: { order: OrderDetail }) {
     return (
       <DialogButton key="cancel" tone="quiet" label={t.order.cancel} onSubmit={cancel}>
         <p>{sale ? t.order.cancelWarning : t.order.cancelPlainWarning}</p>
-        {hasOpenCheckout(order) && <p>{t.order.cancelRefunds}</p>}
+        {order.hasOpenCheckout && <p>{t.order.cancelRefunds}</p>}
         {lastTry}
       </DialogButton>
     );

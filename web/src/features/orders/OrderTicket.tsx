@@ -7,13 +7,12 @@ import { Picture } from "@/ui/Picture";
 import { Price } from "@/ui/Price";
 import styles from "./OrderTicket.module.css";
 import { QrCode } from "./QrCode";
-import { hasOpenCheckout } from "./status";
+import { shownStatus } from "./status";
 import { StatusBadge } from "./StatusBadge";
 
 /** What was bought and, on the stub, what the buyer needs next. */
 export function OrderTicket({ order }: { order: OrderDetail }) {
   const { status, payDeadline, redeemCode } = order;
-  const isConfirming = status === "unpaid" && hasOpenCheckout(order);
   return (
     <article className={styles.ticket}>
       <header className={styles.head}>
@@ -22,7 +21,7 @@ export function OrderTicket({ order }: { order: OrderDetail }) {
           <h1>{order.title}</h1>
           <Row spread>
             <Price cents={order.price} />
-            <StatusBadge status={isConfirming ? "reserved" : status} />
+            <StatusBadge status={shownStatus(order)} />
           </Row>
         </Stack>
       </header>

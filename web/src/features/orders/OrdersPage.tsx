@@ -12,6 +12,7 @@ import { Page } from "@/ui/Page";
 import { Price } from "@/ui/Price";
 import { Empty } from "@/ui/states";
 import { ordersQuery, SLOW_REFRESH_MS } from "./queries";
+import { shownStatus } from "./status";
 import { StatusBadge } from "./StatusBadge";
 
 export function OrdersPage() {
@@ -44,7 +45,7 @@ function OrderRow({ order }: { order: Order }) {
       </p>
       <Row spread>
         <Price cents={order.price} />
-        <StatusBadge status={order.status} />
+        <StatusBadge status={shownStatus(order)} />
       </Row>
     </LinkCard>
   );

@@ -13,13 +13,12 @@ import { Notice } from "@/ui/Notice";
 import { Loading } from "@/ui/states";
 import { AddressFields, readAddress } from "./address";
 import { creditQuery, paymentMethodsQuery } from "./queries";
-import { hasOpenCheckout } from "./status";
 
 export function Payment({ order }: { order: OrderDetail }) {
   const methods = useQuery(paymentMethodsQuery);
   const credit = useQuery(creditQuery);
   const [hasNotPaid, setHasNotPaid] = useState(false);
-  if (hasOpenCheckout(order) && !hasNotPaid) {
+  if (order.hasOpenCheckout && !hasNotPaid) {
     return (
       <Card title={t.pay.confirming}>
         <p>{t.pay.confirmingNote}</p>
@@ -52,7 +51,7 @@ function MethodField({ order, methods, balance }: { order: OrderDetail; methods:
   const shortBy = balance === undefined ? 0 : order.price - balance;
   const hasStripe = methods.includes("stripe");
   // An open checkout is resumed, which cannot charge twice.
-  const proposed = hasStripe && (shortBy > 0 || hasOpenCheckout(order)) ? "stripe" : "balance";
+  const proposed = hasStripe && (shortBy > 0 || order.hasOpenCheckout) ? "stripe" : "balance";
   const hints: Partial<Record<PaymentMethod, string>> = {
     balance: balance === undefined ? undefined : t.pay.balance(money(balance)),
     stripe: t.pay.byStripe,

@@ -1,4 +1,4 @@
-import type { OrderDetail, OrderPayment, OrderStatus } from "@/api/types";
+import type { Order, OrderDetail, OrderPayment, OrderStatus } from "@/api/types";
 
 const ENDED: OrderStatus[] = ["rejected", "cancelled", "expired", "refunded"];
 
@@ -11,9 +11,9 @@ export function awaitsPayment(status: OrderStatus): boolean {
   return status === "reserved" || status === "unpaid";
 }
 
-/** The buyer has been sent to Stripe's page, and may have paid there without our having heard yet. */
-export function hasOpenCheckout({ payments }: Pick<OrderDetail, "payments">): boolean {
-  return payments.some(({ status }) => status === "open");
+/** An order that may have been paid on Stripe's page is not called unpaid. */
+export function shownStatus({ status, hasOpenCheckout }: Order): OrderStatus {
+  return status === "unpaid" && hasOpenCheckout ? "reserved" : status;
 }
 
 /** The payment that a store took at its own checkout, and that only the store can give back. */
