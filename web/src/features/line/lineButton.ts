@@ -12,7 +12,7 @@ export function lineButton(known: Known, race: ButtonState): LineButton | undefi
   const mine = entryState(known);
   if (!hasLine(sale)) return undefined;
   if (mine && "orderId" in mine) return mine;
-  // The list of orders may not know yet that the offer has ended.
+  // The race may not know yet that the offer has ended.
   const isOldOffer = "orderId" in race && race.orderId === entry?.orderId;
   if ("orderId" in race && !isOldOffer) return undefined;
   switch (mine?.name) {

@@ -1,16 +1,18 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { api, call } from "@/api/client";
 import { serverClock } from "@/api/clock";
 import type { Entry, Sale } from "@/api/types";
-import { useMe } from "@/features/account/session";
-import { hasLine } from "./linePhase";
+import { noteStanding, useStanding } from "@/features/sales/standing";
 import { isDue, spreadOf, type Reading } from "./pace";
 
 const PATH = "/sales/{id}/entry";
-const FRESH_FOR_MS = 10_000;
+const FRESH_FOR_MS = 30_000;
 const MIN_DELAY_MS = 500;
 const AFTER_FAILURE_MS = 30_000;
+
+/** Carries the id of a sale that another tab has entered or left. */
+const tabs = new BroadcastChannel("entry");
 
 const keyOf = (saleId: number) => ["entry", saleId];
 
@@ -22,7 +24,7 @@ interface OwnEntry {
   enter: () => Promise<void>;
 }
 
-/** Reads my entry, and keeps it up to date. */
+/** Reads my entry, and keeps it up to date. Somebody who has never entered asks nothing. */
 export function useEntry(sale: Sale, now: number): OwnEntry {
   const client = useQueryClient();
   const [{ watchedSince, share }] = useState(() => ({ watchedSince: serverClock.now(), share: Math.random() }));
@@ -36,22 +38,27 @@ export function useEntry(sale: Sale, now: number): OwnEntry {
   const { data, isFetching, refetch } = useQuery({
     queryKey,
     queryFn: async () => readingOf(await call(api.GET(PATH, { params }))),
-    enabled: Boolean(useMe()) && hasLine(sale),
-    // So the crowd that has come for the start asks nothing.
-    initialData: hasNoEntries(sale) ? readingOf : undefined,
+    enabled: useStanding(sale.id)?.hasEntered === true,
     staleTime: FRESH_FOR_MS,
-    refetchOnWindowFocus: true,
+    refetchOnWindowFocus: ({ state: { data } }) => data?.entry?.state === "waiting",
     refetchInterval: ({ state: { data, error } }) => {
-      if (!data || !isDue(data, sale, now, watchedSince)) return false;
+      if (!data) return AFTER_FAILURE_MS;
+      if (!isDue(data, sale, now, watchedSince)) return false;
       return (error ? AFTER_FAILURE_MS : MIN_DELAY_MS) + share * spreadOf(data, sale);
     },
   });
+
+  useEffect(() => {
+    tabs.onmessage = ({ data: id }: MessageEvent<number>) => void client.invalidateQueries({ queryKey: keyOf(id) });
+  }, [client]);
 
   async function enter() {
     const entry = await call(api.PUT(PATH, { params }));
     // A reading that is on its way may be from before.
     await client.cancelQueries({ queryKey });
     client.setQueryData(queryKey, readingOf(entry));
+    noteStanding(client, { id: sale.id, hasEntered: true });
+    tabs.postMessage(sale.id);
   }
 
   return { entry: data?.entry, isReading: isFetching, read: () => void refetch(), enter };
@@ -62,11 +69,7 @@ export function useKnownEntry(saleId: number): Entry | undefined {
   return useQuery<Reading>({ queryKey: keyOf(saleId), enabled: false }).data?.entry;
 }
 
-export function leave(saleId: number): Promise<unknown> {
-  return call(api.DELETE(PATH, { params: { path: { id: saleId } } }));
-}
-
-/** Nobody waits while a race has units on sale. */
-function hasNoEntries({ state, waitingList, stock }: Sale): boolean {
-  return state === "coming" || (waitingList && state !== "ended" && stock > 0);
+export async function leave(saleId: number): Promise<void> {
+  await call(api.DELETE(PATH, { params: { path: { id: saleId } } }));
+  tabs.postMessage(saleId);
 }
