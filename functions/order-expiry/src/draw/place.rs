@@ -1,7 +1,7 @@
 //! Putting the entries in line. Sorting them takes seconds and 40 bytes each, so an instance that takes the work up
 //! sorts them again, and only the writing is resumed.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use draws::{
     beacon,
@@ -19,19 +19,21 @@ use super::Next;
 
 const ENTRIES_PER_READ: u32 = 25_000;
 const TURNS_PER_WRITE: usize = 10_000;
+/// However long the sorting took, so that a slow instance does not sort again for each write.
+const WRITE_AT_LEAST: Duration = Duration::from_secs(5);
 
 pub async fn in_line(app: &App, draw: &Draw, digest: &str, last_start: Instant) -> Result<Next> {
     let db = app.db().with_long_timeout();
     let beacon = draw.beacon_signature.as_deref().map(beacon::randomness).transpose()?;
     let line = sorted(&db, draw, &Lots::new(&draw.seed, digest, beacon.as_deref())).await?;
-    let mut placed = draw.placed;
+    let (mut placed, last_write) = (draw.placed, last_start.max(Instant::now() + WRITE_AT_LEAST));
     for next in line[placed as usize..].chunks(TURNS_PER_WRITE) {
         let people: Vec<UserId> = next.iter().map(|&(_, user)| user).collect();
         if !db.transaction(async |db| write_turns(db, draw.sale, placed, &people).await).await? {
             return Ok(Next::Stop);
         }
         placed += people.len() as u32;
-        if Instant::now() >= last_start {
+        if Instant::now() >= last_write {
             break;
         }
     }
