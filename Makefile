@@ -64,7 +64,7 @@ fuzz: tools ## Look for a 500 or a reply off the schema, with schemathesis (EXAM
 	@infra/local/install-tools.sh fuzz
 	@$(stack).fuzz
 
-sabotage: tools ## Show that the fault test notices the loss of the outbox, the unique key or the tombstones
+sabotage: tools ## Show that the fault test notices the loss of a safeguard, such as the outbox or a turn in line
 	cargo build --workspace
 	@$(stack).sabotage
 

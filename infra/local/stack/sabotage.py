@@ -1,20 +1,25 @@
 """`make sabotage`: takes one safeguard at a time out of copies of the binaries, and expects the fault test to notice.
 
 The Lua and the SQL are text inside the binaries, so other text of the same length can take their place.
+Where a model test covers the safeguard, a copy of the end-to-end tests must notice too.
 """
 
+import json
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
+from . import environment, testing
 from .console import step
-from .paths import LOCAL
+from .paths import LOCAL, ROOT
 from .workspace import Workspace
 
 PROMISE_BROKEN = 1
+TEST_FAILED = 101
 SEEDS = range(1, 4)
 
 
@@ -23,6 +28,7 @@ class Sabotage:
     edits: dict[bytes, bytes]
     faults: str
     breaks: str
+    model_test: str | None = None
 
 
 SAFEGUARDS = {
@@ -41,13 +47,25 @@ SAFEGUARDS = {
         faults="slow-redis,sqs-duplicate,sqs-refuse",
         breaks="No unit is stranded",
     ),
+    "stops": Sabotage(
+        {b"SELECT stopped_at, resumed_at FROM sale_stops": b"SELECT NOW(3), resumed_at FROM sale_stops"},
+        faults="roll-back-redis",
+        breaks="A stopped sale stays stopped",
+    ),
+    # Everybody with an even id is skipped, as somebody who is banned would be.
+    "turns": Sabotage(
+        {b"banned_at IS NULL AND closed_at IS NULL AND NOT EXISTS (": b"users.id % 2 AND NOT EXISTS ("},
+        faults="kill-expiry",
+        breaks="Nobody is passed over",
+        model_test="line_model::",
+    ),
 }
 
 
-def _copy_with(edits: dict[bytes, bytes], workspace: Workspace, folder: Path) -> None:
+def _copy_with(edits: dict[bytes, bytes], binaries: Iterable[Path], folder: Path) -> None:
     unused = set(edits)
-    for name in [workspace.cli.name, *workspace.functions]:
-        copy = Path(shutil.copy(workspace.binaries / name, folder))
+    for binary in binaries:
+        copy = Path(shutil.copy(binary, folder))
         code = copy.read_bytes()
         unused -= {old for old in edits if old in code}
         for old, new in edits.items():
@@ -60,11 +78,12 @@ def _copy_with(edits: dict[bytes, bytes], workspace: Workspace, folder: Path) ->
 def _is_caught(name: str, workspace: Workspace) -> bool:
     sabotage = SAFEGUARDS[name]
     with TemporaryDirectory(prefix="sabotage-", dir=LOCAL) as folder:
-        _copy_with(sabotage.edits, workspace, Path(folder))
+        functions = [workspace.binaries / function for function in workspace.functions]
+        _copy_with(sabotage.edits, [workspace.cli, *functions], Path(folder))
         command = [f"{folder}/stampede", "rehearse", f"--faults={sabotage.faults}", f"--reports={folder}"]
         for seed in SEEDS:
             step(f"Running the fault test without the {name}, with seed {seed}")
-            options = [f"--seed={seed}", "--buyers=200", "--units=150", "--settle-within=25"]
+            options = [f"--seed={seed}", "--buyers=400", "--units=150", "--settle-within=25"]
             result = subprocess.run([*command, *options], stdout=subprocess.PIPE, text=True)
             print(result.stdout.partition("against MySQL\n")[2].partition("The same as")[0], flush=True)
             if result.returncode == PROMISE_BROKEN and f"BROKEN  {sabotage.breaks}" in result.stdout:
@@ -72,11 +91,37 @@ def _is_caught(name: str, workspace: Workspace) -> bool:
     return False
 
 
+def _model_test_notices(name: str) -> bool:
+    sabotage = SAFEGUARDS[name]
+    if not sabotage.model_test:
+        return True
+    step(f"Running the model test with the {name}, and then without")
+    tests = _end_to_end_tests()
+    folder = Path(mkdtemp(prefix="sabotage-", dir=LOCAL))
+    try:
+        _copy_with(sabotage.edits, [tests], folder)
+        variables = environment.without_aws() | testing.start_services(folder)
+        commands = ([str(binary), sabotage.model_test] for binary in (tests, folder / tests.name))
+        codes = [subprocess.run(command, cwd=ROOT / "tests", env=variables).returncode for command in commands]
+        return codes == [0, TEST_FAILED]
+    finally:
+        testing.discard(folder)
+
+
+def _end_to_end_tests() -> Path:
+    command = ["cargo", "test", "--workspace", "--test=e2e", "--no-run", "--message-format=json"]
+    built = map(json.loads, subprocess.check_output(command, cwd=ROOT).splitlines())
+    return next(
+        Path(each["executable"]) for each in built if each.get("executable") and each["target"]["name"] == "e2e"
+    )
+
+
 def main() -> None:
     LOCAL.mkdir(exist_ok=True)
     workspace = Workspace.read("debug")
-    if missed := [name for name in sys.argv[1:] or SAFEGUARDS if not _is_caught(name, workspace)]:
-        sys.exit(f"error: the fault test did not notice the loss of: {', '.join(missed)}.")
+    names = sys.argv[1:] or SAFEGUARDS
+    if missed := [name for name in names if not (_is_caught(name, workspace) and _model_test_notices(name))]:
+        sys.exit(f"error: a test did not notice the loss of: {', '.join(missed)}.")
     step("Each loss was noticed")
 
 

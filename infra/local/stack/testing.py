@@ -29,7 +29,7 @@ def run_tests() -> None:
     folder = Path(tempfile.mkdtemp(prefix="test-", dir=LOCAL))
     try:
         route_log = folder / "routes.txt"
-        variables = environment.without_aws() | _start_services(folder) | {route_coverage.VARIABLE: str(route_log)}
+        variables = environment.without_aws() | start_services(folder) | {route_coverage.VARIABLE: str(route_log)}
         step("Running the Rust tests")
         subprocess.run(
             ["cargo", "test", "--workspace", "--no-fail-fast", "--", *name_filter], cwd=ROOT, env=variables, check=True
@@ -64,7 +64,7 @@ def keep_services() -> None:
     exports = KEPT_SERVICES / "env"
     if not exports.exists() or len(processes.running(KEPT_SERVICES)) < len(Services.NAMES):
         discard(KEPT_SERVICES)
-        exports.write_text(environment.as_shell(_start_services(KEPT_SERVICES)))
+        exports.write_text(environment.as_shell(start_services(KEPT_SERVICES)))
     print(f"Test services are running. To use them:\n  . {exports.relative_to(ROOT)} && cargo test --workspace")
 
 
@@ -72,7 +72,7 @@ def discard_kept_services() -> None:
     discard(KEPT_SERVICES)
 
 
-def _start_services(folder: Path) -> dict[str, str]:
+def start_services(folder: Path) -> dict[str, str]:
     services = Services(folder, Ports.unused(), for_tests=True)
     services.start()
     addresses = {"TEST_DATABASE_URL": services.mysql_url, "TEST_REDIS_URL": services.redis_url}
