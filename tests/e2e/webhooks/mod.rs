@@ -191,7 +191,7 @@ async fn a_webhook_is_suspended_when_its_maker_loses_access_and_misses_nothing()
     shop.owner.delete(&format!("/merchant/keys/{}", key.id)).await.data();
     shop.order(1).await;
     shop.send().await;
-    for (index, hook) in hooks.iter().enumerate() {
+    for (index, hook) in hooks.iter().rev().enumerate() {
         assert!(hook.receiver.requests().is_empty());
         assert_eq!(shop.listed().await[index]["suspended"], true);
         shop.ask(hook, "secret", Value::Null).await.data();

@@ -121,7 +121,7 @@ export const enConsole = {
     neverUsed: "Never used",
     suspended: "Its maker has lost access",
     revoke: "Revoke",
-    revokeWarning: (name: string) => `Any program that holds “${name}” is refused from now on. This cannot be undone.`,
+    revokeWarning: (name: string) => `Any program that holds “${name}” is refused from now on, and the webhooks that it made are suspended. This cannot be undone.`,
     of: (maker: string) => ` (an API key of ${maker})`,
     isKey: "This is an API key, not a person.",
   },

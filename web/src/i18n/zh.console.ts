@@ -117,7 +117,7 @@ export const zhConsole: ConsoleDictionary = {
     neverUsed: "从未使用",
     suspended: "创建者已无权限",
     revoke: "撤销",
-    revokeWarning: (name) => `使用“${name}”的程序将立即被拒绝，且无法恢复。`,
+    revokeWarning: (name) => `使用“${name}”的程序将立即被拒绝，它创建的 Webhook 也会暂停。撤销后无法恢复。`,
     of: (maker) => `（${maker} 的 API 密钥）`,
     isKey: "这是一个 API 密钥，不是用户。",
   },

@@ -64,7 +64,7 @@ pub struct Webhook {
     overlap_until: Option<Time>,
 }
 
-/// The webhooks of a shop, or of the whole site
+/// The webhooks of a shop, or of the whole site, newest first
 #[utoipa::path(get, path = "/merchant/webhooks", security(("session" = ["owner"])), params(Whose),
     responses((status = OK, body = Vec<Webhook>)))]
 pub async fn list_webhooks(State(app): State<App>, staff: Staff, Query(whose): Query<Whose>) -> Reply<Vec<Webhook>> {
@@ -72,7 +72,7 @@ pub async fn list_webhooks(State(app): State<App>, staff: Staff, Query(whose): Q
     let list = sqlx::query_as(
         "SELECT webhooks.id, url, webhooks.created_at AS create_time, made_by, nick_name AS maker, failed_rounds > 0 AS failing,
                 (SELECT MAX(expires_at) FROM webhook_secrets WHERE webhook_id = webhooks.id AND expires_at > ?) AS overlap_until
-         FROM webhooks JOIN users ON users.id = made_by WHERE webhooks.shop_id = ? ORDER BY webhooks.id",
+         FROM webhooks JOIN users ON users.id = made_by WHERE webhooks.shop_id = ? ORDER BY webhooks.id DESC",
     );
     let mut webhooks: Vec<Webhook> = list.bind(app.now()).bind(feed).fetch_all(app.db()).await?;
     for webhook in &mut webhooks {
