@@ -321,6 +321,15 @@ class WhatTheCodeExpects(unittest.TestCase):
         forwarded = self.stack.resources["PublicRequests"]["Properties"]["OriginRequestPolicyConfig"]
         self.assertEqual(forwarded["QueryStringsConfig"], {"QueryStringBehavior": "none"})
 
+    def test_a_listed_origin_gets_its_preflights_through_and_a_copy_of_its_own(self):
+        for behaviour in self.stack.resources["Distribution"]["Properties"]["DistributionConfig"]["CacheBehaviors"]:
+            if behaviour["PathPattern"].startswith("/api/"):
+                self.assertIn("OPTIONS", behaviour["AllowedMethods"], behaviour["PathPattern"])
+                self.assertNotIn("OPTIONS", behaviour.get("CachedMethods", []))
+        for policy in self.stack.of_type("AWS::CloudFront::CachePolicy").values():
+            key = policy["Properties"]["CachePolicyConfig"]["ParametersInCacheKeyAndForwardedToOrigin"]
+            self.assertIn("Origin", key["HeadersConfig"]["Headers"])
+
     def test_new_code_waits_for_the_migration(self):
         for stack in self.stacks:
             for name in stack.of_type("AWS::Lambda::Function").keys() - {"MigrateFunction"}:

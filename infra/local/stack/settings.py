@@ -12,7 +12,7 @@ OUT_OF_REACH = "1000000"
 # Limits that one tester trips by playing a whole crowd. Those on one phone or account stay as they are.
 RAISED_LIMITS = re.compile(
     r".*PER_ADDRESS.*|(ADDRESS|BUYER)_(RATE|BURST)|(POSTS|UPLOADS|(STAFF_)?WRITES)_PER_MINUTE"
-    r"|SMS_PER_DAY|MAIL_CODES_PER_DAY|SMS_NOTICE_PARTS_PER_SECOND"
+    r"|SMS_PER_DAY|MAIL_CODES_PER_DAY|SMS_NOTICE_PARTS_PER_SECOND|(KEY_REQUESTS|PARTNER_SESSIONS)_PER_MINUTE"
 )
 # Settings that could point the stack at a real deployment. The stack's own addresses replace all other such settings.
 NEVER_THE_USERS = re.compile(r"AWS_.*|.*_ARN|REDIS_CA_FILE|DATABASE_(?!POOL_SIZE).*")
