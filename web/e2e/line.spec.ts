@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { randomUUID } from "node:crypto";
 import { asAdmin, inSeconds, newBuyer, newSale, newShop, request, win, type Person } from "./support/backstage";
 import { stack } from "./support/stack";
 import {
@@ -72,13 +73,13 @@ test("an offer expires, its owner joins again, and the sale ends first", async (
   await enter(me, sale);
   await page.goto(`/sale/${sale}`);
   await expect(myEntry(page)).toContainText("You are next.");
-  await asAdmin(`/voucher/${sale}/stock`, { delta: 1 });
+  await asAdmin(`/voucher/${sale}/stock`, { delta: 1, operationId: randomUUID() });
   await expect(page.getByText("A unit was held for you, but the time to pay ran out.")).toBeVisible({
     timeout: 120_000,
   });
   await expect(buyButton(page)).toHaveText("Grab one");
 
-  await asAdmin(`/voucher/${sale}/stock`, { delta: -1 });
+  await asAdmin(`/voucher/${sale}/stock`, { delta: -1, operationId: randomUUID() });
   await enter(next, sale);
   await button(page, "Join the waiting list again").click();
   await expect(myEntry(page)).toContainText("Your place in line 2");

@@ -22,12 +22,12 @@ export function isDrands({ drawTime, beaconRound, beacon, beaconSignature = "" }
 }
 
 function isSigned(round: number, signature: string): boolean {
-  const { Signature, hash, verify } = bls12_381.shortSignatures;
+  const bls = bls12_381.shortSignatures;
   try {
-    const point = Signature.fromHex(signature);
+    const point = bls.Signature.fromHex(signature);
     // Another spelling of the same point would have another hash.
-    if (Signature.toHex(point) !== signature) return false;
-    return verify(point, hash(sha256(numberToBytesBE(round, 8))), hexToBytes(PUBLIC_KEY));
+    if (bls.Signature.toHex(point) !== signature) return false;
+    return bls.verify(point, bls.hash(sha256(numberToBytesBE(round, 8))), hexToBytes(PUBLIC_KEY));
   } catch {
     // The library throws for what is no point of the curve.
     return false;

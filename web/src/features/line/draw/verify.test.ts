@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { assert, asyncProperty, integer, nat } from "fast-check";
+import { assert, integer, nat, property } from "fast-check";
 import { expect, test } from "vitest";
 import type { Draw } from "@/api/types";
 import { checksOf, workOut, type Own } from "./verify";
@@ -34,7 +34,7 @@ async function failures(draw: Draw, numbers: string[], own: Own = {}) {
 }
 
 test("a number's place is where sorting by the rule puts it, however the list is cut", async () => {
-  const property = asyncProperty(
+  const holds = property(
     integer({ min: 1, max: 60 }),
     integer({ min: 1, max: 9 }),
     nat(),
@@ -46,7 +46,7 @@ test("a number's place is where sorting by the rule puts it, however the list is
       expect(found).toEqual({ commitment: true, list: true, place: (pick % length) + 1 });
     },
   );
-  await assert(property, { seed: 1, numRuns: 40 });
+  await assert(holds, { seed: 1, numRuns: 40 });
 });
 
 test("each way of cheating fails its own check", async () => {
