@@ -22,7 +22,7 @@ from stack.services import Services
 from stack.workspace import Workspace
 
 SMALL, LARGE = 100, 100_000
-ROUNDS, ROUNDS_OF_TOTALS = 41, 5
+ROUNDS, ROUNDS_OF_STATEMENT = 41, 5
 ALLOWED_RATIO = 3
 NEARBY = "/shop/of/type?typeId=1&x=120.15&y=30.3"
 # Each round has another {n}, so that a cache of single rows never answers.
@@ -57,6 +57,9 @@ READS = [
     "/merchant/shops/{n}/sales",
     "/voucher-order",
     "/voucher-order/11",
+    "/sales/11/entry",
+    "/voucher/10/figures",
+    "/voucher/10/demand",
     "/voucher/10/orders",
     "/voucher/10/orders?before=600",
     "/voucher/10/orders?status=paid",
@@ -67,13 +70,15 @@ READS = [
     "/merchant/shops/1/account",
     "/merchant/shops/1/account/entries",
     "/merchant/shops/1/acts",
+    "/merchant/events?shopId=1&after={n}",
+    "/merchant/webhooks/1/deliveries",
     "/admin/acts",
     "/admin/acts?orderId={n}",
     "/admin/reports",
     "/admin/users?q=13900000007",
 ]
-# These add up every order of one sale, so they are timed but not held to the ratio.
-TOTALS = ["/voucher/10/figures", "/voucher/10/statement"]
+# It reads every order of one sale, so it is timed but not held to the ratio.
+STATEMENT = "/voucher/10/statement"
 READER_PHONE = "13900000002"
 # Who asks, by the remark after a read's path.
 READERS = {"": READER_PHONE, "(520 follows)": "13900000004"}
@@ -139,8 +144,7 @@ def run() -> None:
         step(f"Timing each read {ROUNDS} times on each ({profile} build, {os.cpu_count()} cores)")
         print("| Read | Small, ms | Large, ms | Ratio | Queries | Rows read |\n|---|--:|--:|--:|--:|--:|")
         slow = [read for read in READS if _compare(services, small, large, read) > ALLOWED_RATIO]
-        for total in TOTALS:
-            _compare(services, small, large, total, ROUNDS_OF_TOTALS)
+        _compare(services, small, large, STATEMENT, ROUNDS_OF_STATEMENT)
     finally:
         testing.discard(services.folder)
     if slow:

@@ -54,8 +54,28 @@ SELECT n, @users + 1, IF(n <= 10, @users, 0), @start, @start + INTERVAL IF(n BET
        IF(n BETWEEN 10 AND 39, NULL, @start + INTERVAL 1 DAY)
 FROM numbers WHERE n <= @shops / 2;
 
-INSERT INTO orders (id, user_id, voucher_id, in_sale, status, price, created_at)
-SELECT n, (n - 1) DIV 10 + 1, n % 10 + 1, TRUE, 'paid', 100, @start + INTERVAL n SECOND FROM numbers;
+INSERT INTO orders (id, user_id, voucher_id, in_sale, status, tallied_as, price, created_at)
+SELECT n, (n - 1) DIV 10 + 1, n % 10 + 1, TRUE, 'paid', 'paid', 100, @start + INTERVAL n SECOND FROM numbers;
+
+-- As the sweeper would have added them up.
+INSERT INTO order_tallies (voucher_id, made_after, status, orders, checksum, offers, buyers)
+SELECT n % 10 + 1 AS sale, n >> GREATEST(LENGTH(BIN(n)) - 6, 0) << GREATEST(LENGTH(BIN(n)) - 6, 0) AS rounded, 'paid',
+       COUNT(*), SUM(n), 0, COUNT(*)
+FROM numbers GROUP BY sale, rounded;
+
+-- Everybody waits for sale 11, and the first users are the last in its line.
+UPDATE sales SET stock = 0, pay_within_seconds = 600, has_line = TRUE, sold_by = 'line' WHERE voucher_id = 11;
+INSERT INTO sale_lines (voucher_id, needs_phone, last_position, waiting) VALUES (11, FALSE, @users, @users);
+INSERT INTO line_turns (voucher_id, position, user_id, joined_at) SELECT 11, n, @users + 1 - n, @start FROM numbers WHERE n <= @users;
+
+INSERT INTO order_events (id, shop_id, order_id, status, changed_at) SELECT n, n % 10 + 1, n, 'paid', UTC_TIMESTAMP() FROM numbers;
+REPLACE INTO feeds (shop_id, newest_cursor) SELECT n - 1, @many FROM numbers WHERE n <= 11;
+
+-- It has been sent all the events of its shop.
+INSERT INTO webhooks (id, shop_id, url, made_by, created_at, sent_cursor, paused_until, claimed_until)
+VALUES (1, 1, 'http://127.0.0.1/', 2, @start, @many, @start, @start);
+INSERT INTO webhook_deliveries (webhook_id, event_id, created_at, attempts, attempted_at, outcome, http_status)
+SELECT 1, n, @start, 1, @start, 'delivered', 200 FROM numbers WHERE n % 10 = 0;
 
 INSERT INTO payments (id, order_id, method, status, amount, paid_order_id, created_at, check_at)
 SELECT n, n, 'balance', 'captured', 100, n, @start, @start FROM numbers;
@@ -76,4 +96,4 @@ INSERT INTO reports (id, blog_id, user_id, reason, state, created_at)
 SELECT n, n, n, '广告', 'first', @start FROM numbers WHERE n <= @users;
 
 ANALYZE TABLE users, follows, shops, blogs, blog_likes, blog_comments, vouchers, sales, orders, payments, ledger,
-              ledger_hours, acts, reports;
+              ledger_hours, acts, reports, order_tallies, line_turns, order_events, webhook_deliveries;

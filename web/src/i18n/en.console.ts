@@ -530,6 +530,7 @@ export const enConsole = {
       no_unit_stranded: "No unit is stranded",
       money_follows_the_order: "Payments match orders",
       redis_follows_mysql: "The stock shown is true",
+      figures: "The live figures are true",
       nobody_passed_over: "Nobody in line was passed over",
     },
     outcomes: {

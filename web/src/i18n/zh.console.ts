@@ -518,6 +518,7 @@ export const zhConsole: ConsoleDictionary = {
       no_unit_stranded: "没有滞留的库存",
       money_follows_the_order: "款项与订单一致",
       redis_follows_mysql: "显示的库存准确",
+      figures: "实时数据准确",
       nobody_passed_over: "没有人被插队",
     },
     outcomes: {

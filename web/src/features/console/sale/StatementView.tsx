@@ -32,8 +32,12 @@ export function StatementView({ offer }: { offer: Voucher }) {
   );
 }
 
+function checksOf(statement: Statement): { name: string; verdict: Verdict }[] {
+  return statement.figuresAgree ? statement.promises : [...statement.promises, { name: "figures", verdict: "broken" }];
+}
+
 function Outcome({ statement }: { statement: Statement }) {
-  const verdicts = statement.promises.map(({ verdict }) => verdict);
+  const verdicts = checksOf(statement).map(({ verdict }) => verdict);
   const worst = (["broken", "unknown"] as const).find((verdict) => verdicts.includes(verdict)) ?? "holds";
   return <Notice tone={TONES[worst]}>{t.statement.outcomes[worst]}</Notice>;
 }
@@ -82,7 +86,7 @@ function Checks({ statement }: { statement: Statement }) {
   return (
     <Card title={t.statement.checks}>
       <Facts
-        facts={statement.promises.map(({ name, verdict }) => [
+        facts={checksOf(statement).map(({ name, verdict }) => [
           names[name] ?? name,
           <Badge tone={TONES[verdict]}>{t.statement.verdicts[verdict]}</Badge>,
         ])}
