@@ -1,12 +1,12 @@
--- Copies a user's sessions from MySQL, and notes that Redis now has them all. A later expiry that Redis has stays.
+-- Copies some sessions of one lane from MySQL, and notes that Redis now has them all. A later expiry that Redis has stays.
 --
--- KEYS  the user's sessions, the note
+-- KEYS  for each session, its user's sessions; then the note
 -- ARGV  milliseconds for which the note holds, lifetime, then a token digest, user id and expiry for each session
 
-local sessions, note = KEYS[1], KEYS[2]
+local note = KEYS[#KEYS]
 
-for i = 3, #ARGV, 3 do
-  local digest, user, expiry = ARGV[i], ARGV[i + 1], ARGV[i + 2]
+for i = 1, #KEYS - 1 do
+  local sessions, digest, user, expiry = KEYS[i], ARGV[3 * i], ARGV[3 * i + 1], ARGV[3 * i + 2]
   local known = (redis.call('HGET', sessions, digest) or ''):match(':(%d+)')
   if tonumber(known or 0) < tonumber(expiry) then
     redis.call('HSET', sessions, digest, user .. ':' .. expiry)

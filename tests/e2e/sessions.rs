@@ -11,7 +11,7 @@ use harness::{Client, Site, new_phone};
 use redis::AsyncCommands;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use types::time::Time;
+use types::{ids::OrderId, time::Time};
 
 const DAY: Duration = Duration::from_hours(24);
 
@@ -57,6 +57,16 @@ async fn earlier_session(site: &Site, user: &Client) -> Client {
     let (key, value) = (UserTag::from(user.id).sessions_key(&site.app), (site.app.now() + DAY).millis());
     site.app.redis().hset::<_, _, _, ()>(key, digest, format!("{}:{value}", user.id)).await.unwrap();
     Client { token: Some(format!("{token:032x}")), ..user.clone() }
+}
+
+fn made_up(site: &Site, tag: u32) -> Client {
+    Client { token: Some(format!("{tag:08x}{}", "7".repeat(24))), ..site.anonymous() }
+}
+
+/// As other instances would leave a bucket, but for longer than a test can take.
+async fn use_up_restores(site: &Site, kind: &str) {
+    let bucket = site.app.key(format_args!("restores:{kind}"));
+    site.app.redis().set_ex::<_, _, ()>(bucket, 1000, 600).await.unwrap();
 }
 
 #[tokio::test]
@@ -140,27 +150,21 @@ async fn a_loss_costs_one_query_for_each_user_and_nothing_else_costs_any() {
 }
 
 #[tokio::test]
-async fn made_up_tokens_share_a_small_allowance_and_real_ones_have_their_own() {
-    let site = Site::start_with(|settings| settings.session_restores_per_second = NonZeroU32::MIN).await;
+async fn made_up_tokens_cost_one_query_together_and_real_ones_have_their_own_allowance() {
+    let site = Site::start_at(Time::now(), |settings| settings.session_restores_per_second = NonZeroU32::MIN).await;
     let ((instance, mysql), users) = (site.with_mysql_proxy().await, site.users(2).await);
-    let made_up = |tag: u32| Client { token: Some(format!("{tag:08x}{}", "7".repeat(24))), ..instance.anonymous() };
-    assert_eq!(made_up(1).get("/user/me").await.code(), "unauthorized");
+    site.empty_redis().await;
+    assert_eq!(made_up(&instance, 1).get("/user/me").await.code(), "unauthorized");
     assert!(mysql.heard().contains("FROM sessions"), "it may be from before tokens were signed");
 
-    // As other instances would leave a bucket, but for longer than a test can take.
-    let use_up = async |kind: &str| {
-        let bucket = site.app.key(format_args!("restores:{kind}"));
-        site.app.redis().set_ex::<_, _, ()>(bucket, 1000, 600).await.unwrap();
-    };
-    site.empty_redis().await;
-    use_up("unsigned").await;
+    use_up_restores(&site, "unsigned").await;
     for tag in 2..50 {
-        assert_eq!(made_up(tag).get("/user/me").await.code(), "unauthorized");
+        assert_eq!(made_up(&instance, tag).get("/user/me").await.code(), "unauthorized");
     }
     assert!(!mysql.heard().contains("SELECT"));
     users[0].on(&instance).get("/user/me").await.data();
 
-    use_up("signed").await;
+    use_up_restores(&site, "signed").await;
     let early = users[1].get("/user/me").await;
     assert_eq!((early.code().as_str(), early.header("retry-after")), ("busy", "1"));
 }
@@ -196,4 +200,27 @@ async fn a_session_that_only_redis_has_works_becomes_durable_and_stays_ended() {
     upkeep::adopt_earlier(&site.app).await.unwrap();
     site.empty_redis().await;
     assert_eq!(open_ones([&idle, &kept, &ended]).await, [true, true, false]);
+}
+
+#[tokio::test]
+async fn made_up_tokens_cannot_keep_an_unsigned_session_from_coming_back() {
+    let site = Site::start_stopped().await;
+    let users = site.users(OrderId::LANES as usize + 1).await;
+    // The first and the last share a lane.
+    let (first, last) = (earlier_session(&site, &users[0]).await, earlier_session(&site, users.last().unwrap()).await);
+    let other = earlier_session(&site, &users[1]).await;
+    for user in [&first, &last, &other] {
+        // A login stores the user's earlier sessions.
+        site.log_in_as(user.id).await;
+    }
+
+    site.empty_redis().await;
+    let in_their_lane = made_up(&site, UserTag::from(first.id).lane() + 7 * OrderId::LANES);
+    assert!(!is_open(&in_their_lane).await);
+    use_up_restores(&site, "unsigned").await;
+    assert_eq!(open_ones([&first, &last, &in_their_lane]).await, [true, true, false]);
+    assert_eq!(other.get("/user/me").await.code(), "busy", "its lane has to wait, but nobody is logged out");
+
+    site.empty_redis().await;
+    assert!(is_open(&other).await);
 }

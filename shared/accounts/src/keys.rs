@@ -37,6 +37,11 @@ impl UserTag {
     }
 }
 
+/// String: it exists for some minutes after a lane's sessions from before MySQL held them were read from there.
+pub fn earlier_sessions_complete(app: &App, lane: u32) -> String {
+    app.key(format_args!("{{lane:{lane}}}:earlier-sessions-complete"))
+}
+
 /// String: the time up to which a lane has heard of every session that ended.
 pub fn endings_heard(app: &App, lane: u32) -> String {
     app.key(format_args!("{{lane:{lane}}}:endings-heard"))

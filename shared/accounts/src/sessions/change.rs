@@ -58,14 +58,20 @@ impl Change {
                 end_in_mysql(db, user, &ended, app.now()).await?;
             }
             open.retain(|digest, _| !stored.contains_key(digest));
-            let added: Vec<Row> = open.into_iter().map(|(digest, expiry)| Row { user, digest, expiry }).collect();
+            let row = |(digest, expiry): (String, Time)| Row {
+                is_earlier: cached.contains_key(&digest),
+                user,
+                digest,
+                expiry,
+            };
+            let added: Vec<Row> = open.into_iter().map(row).collect();
             add_to_mysql(app, db, &added).await?;
 
             if !ended.is_empty() {
                 let key = UserTag::from(user).sessions_key(app);
                 redis::cmd("HDEL").arg(key).arg(Vec::from_iter(ended)).exec_async(&mut app.redis()).await?;
             }
-            match added.iter().find(|row| !cached.contains_key(&row.digest)) {
+            match added.iter().find(|row| !row.is_earlier) {
                 Some(opened) => add_to_redis(app, opened).await,
                 None => Ok(()),
             }
@@ -91,7 +97,8 @@ impl Change {
 pub async fn open_first(app: &App, users: &[UserId]) -> Result<Vec<(UserId, Token)>> {
     let (signer, expiry) = (Signer::of(app).await?, app.now() + app.settings().session_lifetime());
     let tokens: Vec<(UserId, Token)> = users.iter().map(|&user| (user, Token::new(user.into(), &signer))).collect();
-    let rows: Vec<Row> = tokens.iter().map(|&(user, token)| Row { user, digest: token.digest(), expiry }).collect();
+    let row = |&(user, token): &(UserId, Token)| Row { user, digest: token.digest(), expiry, is_earlier: false };
+    let rows: Vec<Row> = tokens.iter().map(row).collect();
     add_to_mysql(app, &mut *app.db().acquire().await?, &rows).await?;
     for rows in rows.chunks(COPIES_AT_ONCE) {
         let copies: Vec<_> = rows.iter().map(|row| add_to_redis(app, row)).collect();
@@ -115,6 +122,8 @@ struct Row {
     user: UserId,
     digest: String,
     expiry: Time,
+    /// Whether it is from before MySQL held sessions, so that Redis had it first.
+    is_earlier: bool,
 }
 
 async fn in_mysql(db: &mut MySqlConnection, user: UserId) -> Result<Sessions> {
@@ -175,10 +184,12 @@ async fn add_to_mysql(app: &App, db: &mut MySqlConnection, rows: &[Row]) -> Resu
         return Ok(());
     }
     let check_at = app.now() + check_every(app);
-    let mut insert = QueryBuilder::new("INSERT INTO sessions (user_tag, digest, holder, expires_at, check_at) ");
+    let mut insert =
+        QueryBuilder::new("INSERT INTO sessions (user_tag, digest, holder, expires_at, check_at, earlier_lane) ");
     insert.push_values(rows, |mut values, row| {
-        values.push_bind(UserTag::from(row.user).0).push_bind(&row.digest).push_bind(row.user);
-        values.push_bind(row.expiry).push_bind(check_at);
+        let tag = UserTag::from(row.user);
+        values.push_bind(tag.0).push_bind(&row.digest).push_bind(row.user);
+        values.push_bind(row.expiry).push_bind(check_at).push_bind(row.is_earlier.then_some(tag.lane()));
     });
     insert.build().execute(db).await?;
     Ok(())

@@ -121,7 +121,7 @@ async fn store(app: &App, db: &mut MySqlConnection, sessions: &[Stored]) -> Resu
     Ok(())
 }
 
-/// Stores the sessions from before MySQL held them. It goes through the users of that time once, the newest first.
+/// Stores the sessions from before MySQL held them. It goes through the users once, the newest first.
 pub async fn adopt_earlier(app: &App) -> Result<()> {
     for _ in 0..ADOPTIONS_PER_SWEEP / BATCH {
         let next = sqlx::query_scalar(
