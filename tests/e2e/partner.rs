@@ -93,7 +93,8 @@ async fn a_listed_origin_may_call_with_a_token_and_never_with_the_cookie() {
     {
         let reply = from(STORE, caller, Method::GET, path).await;
         assert_eq!((reply.code().as_str(), reply.header("access-control-allow-origin")), (code, STORE));
-        assert!(reply.header("access-control-expose-headers").contains("retry-after"));
+        // A countdown needs the first two, and the check of a draw the last.
+        assert_eq!(reply.header("access-control-expose-headers"), "age,date,etag,retry-after,x-parts");
     }
     // A cache must not give one origin's copy to another, nor the copy of a request that named none.
     assert_eq!(nobody.get("/sales").await.header("vary"), "origin");

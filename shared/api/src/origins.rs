@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use axum::http::{
-    HeaderValue, Method,
-    header::{ACCEPT_LANGUAGE, AUTHORIZATION, CONTENT_TYPE, DATE, ETAG, IF_NONE_MATCH, ORIGIN, RETRY_AFTER},
+    HeaderName, HeaderValue, Method,
+    header::{ACCEPT_LANGUAGE, AGE, AUTHORIZATION, CONTENT_TYPE, DATE, ETAG, IF_NONE_MATCH, ORIGIN, RETRY_AFTER},
 };
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
@@ -18,7 +18,7 @@ pub(super) fn layer(listed: &[String]) -> Option<CorsLayer> {
         .allow_origin(AllowOrigin::list(origins))
         .allow_methods([Method::GET, Method::POST, Method::PUT, Method::DELETE])
         .allow_headers([ACCEPT_LANGUAGE, AUTHORIZATION, CONTENT_TYPE, IF_NONE_MATCH])
-        .expose_headers([DATE, ETAG, RETRY_AFTER])
+        .expose_headers([AGE, DATE, ETAG, RETRY_AFTER, HeaderName::from_static("x-parts")])
         .max_age(PREFLIGHT_KEPT_FOR)
         .vary([ORIGIN]);
     (!listed.is_empty()).then_some(layer)
