@@ -127,3 +127,19 @@ async fn each_key_has_its_own_limit_and_a_made_up_one_costs_no_query() {
     other.get("/admin/bans").await.data();
     key.customer("sessions have a limit of their own").await;
 }
+
+#[tokio::test]
+async fn a_shop_has_at_most_fifty_keys_that_are_not_revoked() {
+    let site = Site::start().await;
+    let (shop, admin) = (site.new_shop(json!({})).await, site.admin().await);
+    let form = json!({"name": "ERP", "shopId": shop});
+    let first = admin.new_key(form.clone()).await;
+    for _ in 1..50 {
+        admin.new_key(form.clone()).await;
+    }
+    assert_eq!(admin.post("/merchant/keys", form.clone()).await.code(), "invalid_input");
+    admin.new_key(json!({})).await;
+    admin.delete(&format!("/merchant/keys/{}", first.id)).await.data();
+    admin.new_key(form).await;
+    assert_eq!(keys_of(&admin, shop).await.as_array().unwrap().len(), 50);
+}

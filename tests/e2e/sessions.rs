@@ -108,6 +108,30 @@ async fn every_way_to_end_a_session_outlasts_a_loss_and_a_rollback() {
 }
 
 #[tokio::test]
+async fn sessions_that_a_password_reset_or_a_new_phone_ends_stay_ended() {
+    let site = Site::start().await;
+    let phone = new_phone();
+    let (forgetful, moving) = (site.log_in_by_sms(&phone).await, site.log_in_by_sms(&new_phone()).await);
+    let left_behind = site.log_in_as(moving.id).await;
+    let snapshot = Snapshot::of(&site).await;
+
+    // Also so that a second code can be sent at once.
+    site.empty_redis().await;
+    let reset = json!({"phone": phone, "code": site.code_for(&phone).await, "newPassword": "a long passphrase"});
+    let after_reset = site.client_of(&site.anonymous().post("/user/password", reset).await).await;
+    sessions::confirm(&site.app, moving.token.as_ref().unwrap().parse().unwrap()).await.unwrap();
+    let phone = new_phone();
+    moving.put("/user/logins", json!({"phone": phone, "code": site.code_for(&phone).await})).await.data();
+    let everybody = [&forgetful, &left_behind, &after_reset, &moving];
+
+    site.empty_redis().await;
+    assert_eq!(open_ones(everybody).await, [false, false, true, true]);
+    snapshot.roll_back(&site).await;
+    upkeep::end_revived(&site.app).await.unwrap();
+    assert_eq!(open_ones(everybody).await, [false, false, true, true]);
+}
+
+#[tokio::test]
 async fn a_logout_that_races_a_restore_ends_the_restored_copy() {
     let site = Site::start().await;
     let (user, (slow, redis)) = (site.user().await, site.with_redis_proxy().await);
