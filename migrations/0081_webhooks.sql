@@ -10,7 +10,7 @@ CREATE TABLE webhooks (
   sent_cursor   BIGINT UNSIGNED NOT NULL,
   -- The earliest `due_at` of its deliveries.
   retry_at      DATETIME(3),
-  -- Rounds in a row in which the receiver took nothing, and the pause that they have earned it.
+  -- Rounds in a row in which the receiver took nothing, and until when that holds back new events.
   failed_rounds INT UNSIGNED NOT NULL DEFAULT 0,
   paused_until  DATETIME(3) NOT NULL,
   -- Whether its last round was a long one.

@@ -10,7 +10,6 @@ mod round;
 use std::time::Duration;
 
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
-use events::webhooks::AT_ONCE;
 use platform::App;
 use tokio::{
     task::JoinSet,
@@ -73,10 +72,9 @@ async fn keep_starting(app: &App, rounds: &mut Rounds) -> Result<()> {
 async fn due(app: &App) -> Result<Vec<(WebhookId, bool)>> {
     let due = sqlx::query_as(
         "SELECT id, is_slow FROM webhooks LEFT JOIN feeds USING (shop_id)
-         WHERE claimed_until <= ?
-           AND (retry_at = ? OR (paused_until <= ? AND (retry_at <= ? OR newest_cursor > sent_cursor)))
+         WHERE claimed_until <= ? AND (retry_at <= ? OR (paused_until <= ? AND newest_cursor > sent_cursor))
          ORDER BY is_slow, claimed_until LIMIT ?",
     );
     let now = app.now();
-    Ok(due.bind(now).bind(AT_ONCE).bind(now).bind(now).bind(ROUNDS_AT_ONCE as u32).fetch_all(app.db()).await?)
+    Ok(due.bind(now).bind(now).bind(now).bind(ROUNDS_AT_ONCE as u32).fetch_all(app.db()).await?)
 }

@@ -1,4 +1,4 @@
-//! How long a delivery waits after a failure, and how long a receiver that takes nothing is left alone.
+//! How long a delivery waits after a failure, and how long new events wait for a receiver that takes nothing.
 
 use std::time::Duration;
 
@@ -16,7 +16,6 @@ pub fn next_attempt(attempts: u32, first: Time, now: Time) -> Option<Time> {
     (now.since(first) < RETRY_FOR).then(|| now + doubled(attempts).min(LONGEST_RETRY_PAUSE))
 }
 
-/// It lags behind the pauses of a delivery, so that one event which is always refused hardly delays the others.
 pub fn of_receiver(failed_rounds: u32) -> Duration {
     failed_rounds.checked_sub(DOWN_AFTER).map_or(Duration::ZERO, |times| doubled(times).min(LONGEST_DOWN_PAUSE))
 }

@@ -23,9 +23,8 @@ use crate::{
     request::{Answer, Receiver},
 };
 
-/// Half of them at most are retries. A receiver that is down gets few, so its backlog costs nothing until it is back.
+/// Half of them at most are retries.
 const REQUESTS: u32 = 20;
-const REQUESTS_WHILE_DOWN: u32 = 2;
 const CLAIM_FOR: Duration = Duration::from_secs(30);
 const SLOW: Duration = Duration::from_secs(2);
 /// How often the maker of a suspended webhook is looked up again.
@@ -40,6 +39,7 @@ struct Webhook {
     sent_cursor: EventCursor,
     newest_cursor: Option<EventCursor>,
     failed_rounds: u32,
+    paused_until: Time,
 }
 
 #[derive(sqlx::FromRow)]
@@ -82,19 +82,8 @@ pub async fn run(app: App, id: WebhookId) -> Result<()> {
     let answers = join_all(requests).await;
     let is_slow = began.elapsed() > SLOW;
 
-    if answers.iter().any(|answer| answer.outcome == AttemptOutcome::Delivered) {
-        webhook.failed_rounds = 0;
-    } else if let Some(Answer { outcome, http_status }) = answers.first() {
-        webhook.failed_rounds += 1;
-        tracing::warn!(
-            webhook = id.0,
-            ?outcome,
-            http_status,
-            rounds = webhook.failed_rounds,
-            "a receiver took nothing"
-        );
-    }
     let attempts: Vec<_> = messages.into_iter().map(|message| message.delivery).zip(answers).collect();
+    webhook.judge_receiver(&attempts, app.now());
     db.transaction(async |db| webhook.store(db, &attempts, is_slow, app.now()).await).await
 }
 
@@ -104,19 +93,14 @@ impl Webhook {
         Ok(sqlx::query_scalar(secrets).bind(self.id).bind(app.now()).fetch_all(app.db()).await?)
     }
 
-    /// Moves `sent_cursor` past the events that it takes.
     async fn next_messages(&mut self, app: &App) -> Result<Vec<Message>> {
         let (db, now) = (app.db(), app.now());
-        let requests = if self.failed_rounds < pauses::DOWN_AFTER { REQUESTS } else { REQUESTS_WHILE_DOWN };
         let retries = sqlx::query_as(
             "SELECT id, event_id, created_at, attempts FROM webhook_deliveries FORCE INDEX (due)
              WHERE webhook_id = ? AND due_at <= ? ORDER BY due_at LIMIT ?",
         );
-        let retries: Vec<Delivery> = retries.bind(self.id).bind(now).bind(requests / 2).fetch_all(db).await?;
-        let new = Feed::page(db, &[self.shop_id], self.sent_cursor, requests - retries.len() as u32).await?;
-        // With an empty page, any events that were still to be sent have expired.
-        let reached = new.last().map(|event| event.cursor).or(self.newest_cursor);
-        self.sent_cursor = self.sent_cursor.max(reached.unwrap_or(self.sent_cursor));
+        let retries: Vec<Delivery> = retries.bind(self.id).bind(now).bind(REQUESTS / 2).fetch_all(db).await?;
+        let new = self.take_new_events(app, REQUESTS - retries.len() as u32).await?;
 
         let cursors: Vec<EventCursor> = retries.iter().filter_map(|retry| retry.event_id).collect();
         let retried = events::by_cursors(db, cursors).await?;
@@ -134,6 +118,37 @@ impl Webhook {
         Ok(messages)
     }
 
+    /// Moves `sent_cursor` past them. A receiver that is down gets one after each pause, and the rest when it is back.
+    async fn take_new_events(&mut self, app: &App, room: u32) -> Result<Vec<Event>> {
+        if app.now() < self.paused_until {
+            return Ok(Vec::new());
+        }
+        let limit = if self.failed_rounds < pauses::DOWN_AFTER { room } else { 1 };
+        let new = Feed::page(app.db(), &[self.shop_id], self.sent_cursor, limit).await?;
+        // With an empty page, any events that were still to be sent have expired.
+        let reached = new.last().map(|event| event.cursor).or(self.newest_cursor);
+        self.sent_cursor = self.sent_cursor.max(reached.unwrap_or(self.sent_cursor));
+        Ok(new)
+    }
+
+    /// Retries that fail earn no pause, or an event that is always refused would delay the later ones.
+    fn judge_receiver(&mut self, attempts: &[(Delivery, Answer)], now: Time) {
+        if attempts.iter().any(|(_, answer)| answer.outcome == AttemptOutcome::Delivered) {
+            self.failed_rounds = 0;
+            self.paused_until = now;
+            return;
+        }
+        let Some(&(_, Answer { outcome, http_status })) = attempts.first() else { return };
+        tracing::warn!(webhook = self.id.0, ?outcome, http_status, "a receiver took nothing");
+        if attempts.iter().any(|(delivery, _)| delivery.id.is_none()) {
+            self.failed_rounds += 1;
+            self.paused_until = now + pauses::of_receiver(self.failed_rounds);
+        } else {
+            // The console still shows it as failing.
+            self.failed_rounds = self.failed_rounds.max(1);
+        }
+    }
+
     /// Ends the claim.
     async fn store(
         &self,
@@ -147,9 +162,8 @@ impl Webhook {
             "UPDATE webhooks SET sent_cursor = GREATEST(sent_cursor, ?), failed_rounds = ?, paused_until = ?, is_slow = ?,
                                  claimed_until = ? WHERE id = ?",
         );
-        let release = release.bind(self.sent_cursor).bind(self.failed_rounds);
-        let release = release.bind(now + pauses::of_receiver(self.failed_rounds)).bind(is_slow);
-        release.bind(now).bind(self.id).execute(&mut *db).await?;
+        let release = release.bind(self.sent_cursor).bind(self.failed_rounds).bind(self.paused_until);
+        release.bind(is_slow).bind(now).bind(self.id).execute(&mut *db).await?;
 
         if !attempts.is_empty() {
             let mut upsert = QueryBuilder::new(

@@ -29,13 +29,44 @@ async fn a_delivery_is_retried_with_growing_pauses_for_three_days() {
     assert!((72..=78).contains(&(shop.site.app.now().since(began).as_secs() / 3600)));
     assert_eq!(shop.listed().await[0]["failing"], true);
 
-    // Asked for by hand, it does not wait for the receiver's pause.
     hook.receiver.answer(200);
     let delivery = shop.newest_delivery(&hook).await["id"].take();
     shop.ask(&hook, &format!("deliveries/{delivery}/resend"), Value::Null).await.data();
     shop.send().await;
     assert_eq!(shop.newest_delivery(&hook).await["outcome"], "delivered");
     assert_eq!(shop.listed().await[0]["failing"], false);
+}
+
+#[tokio::test]
+async fn each_delivery_keeps_its_own_pauses_while_its_receiver_counts_as_down() {
+    let shop = Shop::open().await;
+    let hook = shop.hook().await;
+    hook.receiver.answer(500);
+    for _round in 0..3 {
+        shop.order(2).await;
+        shop.send().await;
+    }
+    assert_eq!(hook.receiver.requests().len(), 6);
+    for seconds in [2, 4, 8] {
+        shop.send_after(Duration::from_secs(seconds)).await;
+        assert_eq!(hook.receiver.requests().len(), 6, "after {seconds} s");
+    }
+}
+
+#[tokio::test]
+async fn an_event_that_is_always_refused_delays_no_later_one() {
+    let shop = Shop::open().await;
+    let hook = shop.hook().await;
+    hook.receiver.answer(500);
+    shop.order(1).await;
+    for _ in 0..6 {
+        shop.send_after(Duration::from_mins(1)).await;
+    }
+    assert_eq!(hook.receiver.requests().len(), 6);
+    hook.receiver.answer(200);
+    shop.order(1).await;
+    shop.send().await;
+    assert_eq!(hook.receiver.only_request().body()["data"]["cursor"], 2);
 }
 
 #[tokio::test]
@@ -51,7 +82,7 @@ async fn a_redirect_is_a_failure_and_is_not_followed() {
 }
 
 #[tokio::test]
-async fn a_dead_receivers_backlog_costs_nothing_and_all_of_it_arrives_when_it_is_back() {
+async fn a_dead_receivers_backlog_waits_and_all_of_it_arrives_when_it_is_back() {
     let shop = Shop::open().await;
     let hook = shop.hook().await;
     hook.receiver.answer(500);
@@ -62,11 +93,11 @@ async fn a_dead_receivers_backlog_costs_nothing_and_all_of_it_arrives_when_it_is
     let first = counter.cost_of(send()).await;
     assert_eq!(hook.receiver.requests().len(), 60, "three rounds");
     assert!(first.rows_read < 1000, "{first:?}");
-    for _ in 0..3 {
+    for tried in 60..63 {
         shop.site.advance(Duration::from_mins(5));
         let cost = counter.cost_of(send()).await;
-        assert_eq!(hook.receiver.requests().len(), 2);
-        assert!(cost.queries < 20 && cost.rows_read < 60, "{cost:?}");
+        assert_eq!(hook.receiver.requests().len(), tried + 1, "the retries, and one new event");
+        assert!(cost.rows_read < 3000, "{cost:?}");
     }
 
     sqlx::query("DELETE FROM order_events WHERE id > 150").execute(shop.site.app.db()).await.unwrap();

@@ -113,7 +113,7 @@ pub async fn resend_delivery(
     schedule::look_now(&app).await.map(|()| Done)
 }
 
-/// Locks a webhook, and makes it due whatever its pause.
+/// Locks a webhook, and makes it due.
 async fn hurry(db: &mut MySqlConnection, staff: &Staff, id: WebhookId) -> Result<()> {
     access::lock(db, staff, id).await?;
     sqlx::query("UPDATE webhooks SET retry_at = ? WHERE id = ?").bind(AT_ONCE).bind(id).execute(db).await?;

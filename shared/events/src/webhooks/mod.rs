@@ -16,7 +16,7 @@ use utoipa::ToSchema;
 use crate::{event::Event, feed::Feed};
 
 pub const TEST_TYPE: &str = "webhook.test";
-/// The `due_at` of a delivery that somebody has asked for. It goes first, and does not wait for a pause to end.
+/// The `due_at` of a delivery that somebody has asked for. It goes before the retries.
 pub const AT_ONCE: Time = Time::from_millis(0);
 
 /// What a receiver is sent.
