@@ -77,7 +77,7 @@ async fn apply(
     let save = sqlx::query(
         "UPDATE payments SET status = ?, refunded_in_part = IFNULL(?, refunded_in_part), refund_id = IFNULL(refund_id, ?),
                              refund_refused = ? OR (refund_refused AND refund_id IS NULL AND status = 'refunding'),
-                             undisputed = ?, returned_twice = 0
+                             undisputed = ?, went_back_twice = FALSE, returned_twice = 0
          WHERE id = ?",
     );
     let save = save.bind(status).bind(part).bind(whole).bind(awaits_admin);

@@ -149,6 +149,20 @@ async fn money_that_goes_back_twice_has_a_line_and_costs_the_shop_nothing() {
 }
 
 #[tokio::test]
+async fn a_disputed_payment_whose_refund_then_fails_has_gone_back_only_once() {
+    let it = AtStripe::paid().await;
+    it.order.0.refund(it.order.1).await.data();
+    it.tell("charge.dispute.created", &it.stripe.dispute("needs_response")).await;
+    let failed = merged(it.stripe.account().refunds[0].clone(), json!({"status": "failed"}));
+    it.stripe.account().refunds[0] = failed.clone();
+    it.tell("refund.failed", &failed).await;
+    it.tell("charge.dispute.closed", &it.stripe.dispute("lost")).await;
+    let figures = it.figures().await;
+    assert_eq!(places(&figures), [PAID, 0, PAID, 0, 0, 0]);
+    assert_eq!([&figures["disputed"], &figures["lost"]], [PAID, 0]);
+}
+
+#[tokio::test]
 async fn a_refund_that_fails_is_owed_again_and_as_credit_moves_nothing_at_stripe() {
     let it = AtStripe::paid().await;
     it.order.0.refund(it.order.1).await.data();
