@@ -204,6 +204,21 @@ async fn whatever_the_order_of_commits_each_reader_sees_each_of_its_changes_once
 }
 
 #[tokio::test]
+async fn a_shops_event_is_in_the_first_reply_although_many_changes_of_another_came_before() {
+    let site = Site::start().await;
+    let (busy, quiet) = (site.new_shop(json!({})).await, site.new_shop(json!({})).await);
+    new_orders(&site, busy, 1).await;
+    let repeat = sqlx::query(
+        "INSERT INTO order_changes (voucher_id, orders, changed_at)
+         WITH RECURSIVE n (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM n WHERE n < 250)
+         SELECT voucher_id, orders, changed_at FROM order_changes, n",
+    );
+    repeat.execute(site.app.db()).await.unwrap();
+    let order = new_orders(&site, quiet, 1).await[0];
+    assert_eq!(Reader::new(&site.staff_of(quiet).await).ids().await, [format!("evt_{order}_unpaid")]);
+}
+
+#[tokio::test]
 async fn a_cursor_is_refused_once_an_event_after_it_has_expired() {
     let site = Site::start().await;
     let (busy, quiet) = (site.new_shop(json!({})).await, site.new_shop(json!({})).await);

@@ -37,7 +37,7 @@ pub struct Reading {
     responses((status = OK, body = Vec<Event>)))]
 pub async fn list_events(State(app): State<App>, staff: Staff, Query(reading): Query<Reading>) -> Reply<Vec<Event>> {
     let (feeds, after) = (feeds_of(&staff, reading.shop_id)?, reading.after.unwrap_or(EventCursor(0)));
-    events::number_some(&app).await?;
+    events::number_all(&app, app.settings().service_timeout()).await?;
     let page = Feed::page(app.db(), &feeds, after, reading.limit.map_or(USUAL_LIMIT, |limit| limit.0)).await?;
     if after.0 > 0 {
         Feed::must_reach(app.db(), &feeds, after).await?;

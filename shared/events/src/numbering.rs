@@ -42,7 +42,7 @@ pub fn number_some(app: &App) -> BoxFuture<'_, Result<bool>> {
     })
 }
 
-/// For the sweeper, so that changes do not pile up while nobody reads.
+/// Begins no transaction after `within`. The sweeper calls it too, so that changes do not pile up while nobody reads.
 pub async fn number_all(app: &App, within: Duration) -> Result<()> {
     let deadline = Instant::now() + within;
     while number_some(app).await? && Instant::now() < deadline {}

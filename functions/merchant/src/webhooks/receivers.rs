@@ -91,7 +91,7 @@ pub async fn add_webhook(State(app): State<App>, staff: Staff, Json(form): Json<
     let feed = access::feed_of(&staff, form.shop_id)?;
     let url = address::check(&app, &form.url).await?;
     Queue::Webhooks.ensure_configured(&app)?;
-    events::number_some(&app).await?;
+    events::number_all(&app, app.settings().service_timeout()).await?;
     let now = app.now();
     let add = async |db: &mut MySqlConnection| {
         // The lock also makes two requests take turns, so that they count each other.
