@@ -166,6 +166,7 @@ Globals:
 
 Resources:
   # ---------------------------------------------------------------- What a function may be allowed to do
+  # By default IAM attaches ten managed policies to a role, and SAM uses two. A function's other rights are inline.
 
   UseDatabase:
     Type: AWS::IAM::ManagedPolicy
@@ -218,13 +219,6 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt NoticeQueue.Arn}
-  WakeWebhookSender:
-    Type: AWS::IAM::ManagedPolicy
-    Properties:
-      PolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt WebhookQueue.Arn}
   CountOrders:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -496,9 +490,10 @@ Resources:
         - !Ref UseCache
         - !Ref SendExpiries
         - !Ref SendNotices
-        - !Ref WakeWebhookSender
         - !Ref CountOrders
         - !If [HasStripe, !Ref UseStripe, !Ref AWS::NoValue]
+        - Statement:
+            - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt WebhookQueue.Arn}
   MerchantIntegration:
     Type: AWS::ApiGatewayV2::Integration
     Properties:
@@ -972,11 +967,11 @@ Resources:
         - !Ref SendOrders
         - !Ref SendExpiries
         - !Ref SendNotices
-        - !Ref WakeWebhookSender
         - !Ref CountOrders
         - !Ref DeletePictures
         - !If [HasStripe, !Ref UseStripe, !Ref AWS::NoValue]
         - Statement:
+            - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt WebhookQueue.Arn}
             - {Effect: Allow, Action: [sqs:ReceiveMessage, sqs:DeleteMessage], Resource: !GetAtt OrderDeadLetters.Arn}
             # To find the uploads of a closed account.
             - Effect: Allow
@@ -1006,8 +1001,6 @@ Resources:
         - !Ref SendOrders
         - !Ref SendExpiries
         - !Ref SendNotices
-        - !Ref WakeWebhookSender
-        - !Ref CountOrders
         - !Ref KeepPictures
         - !If [HasStripe, !Ref UseStripe, !Ref AWS::NoValue]
         - !If [HasMessagingSecret, !Ref UseMessagingSecret, !Ref AWS::NoValue]
@@ -1019,11 +1012,16 @@ Resources:
                 - !GetAtt ExpiryDeadLetters.Arn
                 - !GetAtt NoticeDeadLetters.Arn
                 - !GetAtt WebhookDeadLetters.Arn
-            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${PictureBucket.Arn}/operator/*"}
-            # The rest is for `stampede doctor`.
+            - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt WebhookQueue.Arn}
             - Effect: Allow
               Action: sqs:GetQueueAttributes
-              Resource: [!GetAtt ExpiryQueue.Arn, !GetAtt NoticeQueue.Arn, !GetAtt WebhookQueue.Arn]
+              Resource:
+                - !GetAtt OrderQueue.Arn
+                - !GetAtt ExpiryQueue.Arn
+                - !GetAtt NoticeQueue.Arn
+                - !GetAtt WebhookQueue.Arn
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${PictureBucket.Arn}/operator/*"}
+            # The rest is for `stampede doctor`.
             - Effect: Allow
               Action:
                 - ses:GetAccount

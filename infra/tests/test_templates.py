@@ -273,6 +273,11 @@ class WhatTheCodeExpects(unittest.TestCase):
             with self.subTest(function):
                 self.assertEqual(allowed, needed)
 
+    def test_no_role_has_more_managed_policies_than_iam_allows_by_default(self):
+        for stack in self.stacks:
+            for name, role in stack.of_type("AWS::IAM::Role").items():
+                self.assertLessEqual(len(role.get("ManagedPolicyArns", [])), 10, name)
+
     def test_every_function_gets_the_settings_of_deploy_toml(self):
         for function in functions(self.stack).values():
             given = function["Environment"]["Variables"]
