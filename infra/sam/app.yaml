@@ -465,12 +465,14 @@ Resources:
   SalesRoute:
     Type: AWS::ApiGatewayV2::Route
     Properties: {ApiId: !Ref Api, RouteKey: "ANY /sales", Target: !Sub "integrations/${VoucherIntegration}"}
+  # A release had this as /sales/{proxy+}. API Gateway may refuse /sales/{id} beside that, so this one changes first.
   SalesAnyRoute:
     Type: AWS::ApiGatewayV2::Route
     Properties:
       {ApiId: !Ref Api, RouteKey: "ANY /sales/{id}/{proxy+}", Target: !Sub "integrations/${VoucherIntegration}"}
   SaleRoute:
     Type: AWS::ApiGatewayV2::Route
+    DependsOn: SalesAnyRoute
     Properties: {ApiId: !Ref Api, RouteKey: "ANY /sales/{id}", Target: !Sub "integrations/${VoucherIntegration}"}
   ShareRoute:
     Type: AWS::ApiGatewayV2::Route
@@ -607,6 +609,7 @@ Resources:
       SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/*
   EntryRoute:
     Type: AWS::ApiGatewayV2::Route
+    DependsOn: SalesAnyRoute
     Properties: {ApiId: !Ref Api, RouteKey: "ANY /sales/{id}/entry", Target: !Sub "integrations/${EntryIntegration}"}
 
   OrderFunction:

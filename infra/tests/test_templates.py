@@ -244,6 +244,13 @@ class WhatTheCodeExpects(unittest.TestCase):
         variables = {(key[: each.start()], each[0]) for key in routes(self.stack) for each in re.finditer("{.+?}", key)}
         self.assertEqual(len(variables), len(dict(variables)), variables)
 
+    def test_an_upgrade_changes_the_released_route_of_sales_before_it_adds_any_that_may_conflict_with_it(self):
+        for stack, released in zip(self.stacks, ("SalesAnyRoute", "Route--sales--{proxy+}"), strict=True):
+            names = {each["RouteKey"]: name for name, each in stack.of_type("AWS::ApiGatewayV2::Route").items()}
+            self.assertEqual(names["ANY /sales/{id}/{proxy+}"], released)
+            for added in ("ANY /sales/{id}", "ANY /sales/{id}/entry"):
+                self.assertIn(released, listed(stack.resources[names[added]]["DependsOn"]))
+
     def test_the_gateway_may_call_the_routed_functions_and_no_other(self):
         for stack in self.stacks:
             allowed = stack.of_type("AWS::Lambda::Permission").values()

@@ -6,7 +6,7 @@ import {
   RemovalPolicy,
   Stack,
 } from "aws-cdk-lib";
-import { Construct } from "constructs";
+import { Construct, DependencyGroup } from "constructs";
 import { CROWD_PATHS, DEFAULT_ROUTE } from "./functions.ts";
 import { accept } from "./nag.ts";
 import type { Limits } from "./props.ts";
@@ -20,6 +20,12 @@ const ACCESS_LOG = {
   error: "$context.integrationErrorMessage",
 };
 
+/**
+ * API Gateway may refuse `/sales/{id}` beside the `/sales/{proxy+}` of an earlier release, and CloudFormation deletes
+ * an old route last. So that route keeps its id and changes in place, and the others under `/sales/{id}` wait for it.
+ */
+const RENAMED = { path: "/sales/{id}/{proxy+}", id: "Route/sales/{proxy+}" };
+
 export function createLogGroup(scope: Construct, id: string): logs.LogGroup {
   const removalPolicy = RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
   return new logs.LogGroup(scope, id, { retention: logs.RetentionDays.ONE_MONTH, removalPolicy });
@@ -29,6 +35,7 @@ export function createLogGroup(scope: Construct, id: string): logs.LogGroup {
 export class Gateway extends Construct {
   readonly api: gateway.HttpApi;
   private readonly stage: gateway.CfnStage;
+  private readonly renamed = new DependencyGroup();
 
   constructor(scope: Construct, id: string, limits: Limits) {
     super(scope, id);
@@ -63,7 +70,13 @@ export class Gateway extends Construct {
     for (const path of paths) {
       const routeKey =
         path === DEFAULT_ROUTE ? gateway.HttpRouteKey.DEFAULT : gateway.HttpRouteKey.with(path, gateway.HttpMethod.ANY);
-      const route = new gateway.HttpRoute(this, `Route${path}`, { httpApi: this.api, routeKey, integration });
+      const id = path === RENAMED.path ? RENAMED.id : `Route${path}`;
+      const route = new gateway.HttpRoute(this, id, { httpApi: this.api, routeKey, integration });
+      if (path === RENAMED.path) {
+        this.renamed.add(route);
+      } else if (path.startsWith("/sales/{id}")) {
+        route.node.addDependency(this.renamed);
+      }
       if (CROWD_PATHS.includes(path)) {
         // A stage refuses settings for a route that does not exist yet.
         this.stage.node.addDependency(route);
