@@ -99,6 +99,8 @@ class Config:
     def _refuse_what_needs_nat(self, data: Parameters) -> None:
         if self.app["StripeSecretArn"]:
             raise StackError("Stripe is on the internet, so StripeSecretArn needs Nat = true under [data].")
+        if "DRAND_URL" in self.settings:
+            raise StackError("A draw's beacon is on the internet, so DRAND_URL needs Nat = true under [data].")
         sms_provider = self.settings.get("SMS_PROVIDER", "").lower()
         if self.app["MessagingSecretArn"] or "SMTP_URL" in self.settings or sms_provider in ("aliyun", "hook"):
             raise StackError("Aliyun, an SMS hook and an SMTP server are on the internet, so [data] needs Nat = true.")

@@ -11,7 +11,7 @@ Parameters:
     Type: String
     Default: "false"
     AllowedValues: ["true", "false"]
-    Description: Gives the functions a way to the internet, which Stripe and webhooks need.
+    Description: Gives the functions a way to the internet, which Stripe, webhooks and a draw's beacon need.
   MailEndpoint:
     Type: String
     Default: "false"

@@ -84,6 +84,7 @@ class Loading(unittest.TestCase):
             "[app]\nCurrency = 'jpy'": "'jpy' for CURRENCY",
             "[app]\nMessagingSecretArn = 'arn:x'": "needs Nat",
             "[settings]\nSMS_PROVIDER = 'aliyun'": "needs Nat",
+            "[settings]\nDRAND_URL = 'https://drand.example.com'": "DRAND_URL needs Nat",
             "[settings]\nSMTP_URL = 'smtps://mail.example.com'": "needs Nat",
             "[data]\nNat = true\n[settings]\nSMTP_URL = 'smtps://a:b@mail.example.com'": "MessagingSecretArn",
             "[data]\nNat = true\n[settings]\nSMS_PROVIDER = 'hook'": "SMS_HOOK_URL is missing",

@@ -78,6 +78,31 @@ async fn one_server_is_not_asked_about_aws() {
 }
 
 #[tokio::test]
+async fn a_site_from_before_webhooks_passes_without_their_queue() {
+    let (site, _pictures) = site().await;
+    let report = report_with(&site, |settings| settings.webhook_queue_url = None).await;
+    assert_says(&report, "webhook-queue", CouldNotCheck, "WEBHOOK_QUEUE_URL");
+    assert!(report.ok, "{report}");
+}
+
+#[tokio::test]
+async fn the_relay_of_the_beacon_must_give_a_signed_round() {
+    const ROUND_1000: &str =
+        "b44679b9a59af2ec876b1a6b1ad52ea9b1615fc3982b19576350f93447cb1125e342b73a8dd2bacbe47e4b6b63ed5e39";
+    const ROUND_123: &str =
+        "b75c69d0b72a5d906e854e808ba7e2accb1542ac355ae486d591aa9d43765482e26cd02df835d3546d23c4b13e0dfc92";
+    let (site, _pictures) = site().await;
+    let round = |signature: &'static str| get(move || async move { Json(json!({"signature": signature})) });
+    let relays = Router::new().route("/true/{chain}/public/1000", round(ROUND_1000));
+    let relays = serve(relays.route("/lying/{chain}/public/1000", round(ROUND_123))).await;
+    let cases = [("true/", Status::Ok, "right signature"), ("lying", Failed, "not drand's"), ("none", Failed, "404")];
+    for (relay, status, words) in cases {
+        let url = format!("{relays}/{relay}").parse().unwrap();
+        assert_says(&report_with(&site, |settings| settings.drand_url = Some(url)).await, "beacon", status, words);
+    }
+}
+
+#[tokio::test]
 async fn a_service_that_is_down_fails_and_what_depends_on_it_is_not_called_well() {
     let (site, _pictures) = site().await;
     let ((without_mysql, mysql), (without_redis, redis)) =

@@ -12,7 +12,7 @@ import type { Backends } from "./props.ts";
 export interface StampedeDataProps {
   /** `trial`, the default, is one small node of each; `production` has a standby in a second zone. Choose once. */
   size?: "trial" | "production";
-  /** Gives the functions a way to the internet, which Stripe and webhooks need. */
+  /** Gives the functions a way to the internet, which Stripe, webhooks and a draw's beacon need. */
   nat?: boolean;
   /** A way to SES without NAT. It is an option since not every region has SES. */
   mailEndpoint?: boolean;

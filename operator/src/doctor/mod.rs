@@ -2,6 +2,7 @@
 //!
 //! It sends no SMS and no mail, moves no money, and removes what it writes.
 
+mod beacon;
 mod lambda;
 mod mail;
 mod mysql;
@@ -54,6 +55,7 @@ pub async fn examine(app: &App, limits: Limits) -> Report {
         sms::check(app).boxed_local(),
         mail::check(app).boxed_local(),
         stripe::check(app).boxed_local(),
+        beacon::check(app).boxed_local(),
     ];
     Report::of(join_all(services).await.into_iter().flatten().chain(lambda::check(limits)).collect())
 }
