@@ -4,6 +4,7 @@ import html
 import json
 import os
 import re
+import socket
 import subprocess
 import zlib
 from pathlib import Path
@@ -25,6 +26,7 @@ SETTINGS = {
     "SMS_SIGNATURE": "街角优惠",
     "ACCENT_COLOR": "#0a7d4f",
     "LOGIN_METHODS": "sms,email",
+    "WEBHOOK_ALLOWED_NETWORKS": "127.0.0.1",
 }
 MAIL_FROM = "shop@example.com"
 ADMIN_PHONE = "13800000000"
@@ -33,7 +35,7 @@ READER_EMAIL = "reader@example.com"
 # The emulator starts a function at its first request.
 COLD_START_SECONDS = 60
 DUMP = ROOT / "tests" / "data" / "hm-dianping.sql"
-# Of ten winners, two cancel and two let their orders expire, so every queue has work.
+# Of ten winners, two cancel and two let their orders expire, so the expiry queue has work too.
 SMALL_SALE = ["--buyers=30", "--units=10", "--cancel=20", "--walk-away=20", "--at-once=4"]
 
 
@@ -62,6 +64,9 @@ class Tour:
         step("Sending the events of the schedules, and auditing through the operator function")
         self._send_scheduled_events()
         self._audit(sale)
+        step("Entering a store's customer in a draw, and sending a webhook")
+        self._enter_draw()
+        self._send_webhook()
         step("Running the doctor")
         report = launch.doctor(self.config, self.outputs)
         print(report.stdout + report.stderr)
@@ -95,6 +100,30 @@ class Tour:
         self._post("/merchant/redeem", {"code": self._call("GET", order, token=buyer)["redeemCode"]})
         status = self._call("GET", order, token=buyer)["status"]
         _expect(status == "redeemed", f"the order is {status}")
+
+    def _enter_draw(self) -> None:
+        key = self._post("/merchant/keys", {"name": "Store"})["key"]
+        customer = self._post("/partner/sessions", {"externalId": "c-17"}, key)
+        times = {"beginTime": "2020-01-01 00:00", "drawTime": "2098-01-01 00:00", "endTime": "2099-01-01 00:00"}
+        terms = {"title": "Tea", "payValue": 800, "actualValue": 1000, "stock": 1, "payWithinSeconds": 60}
+        sale = f"/sales/{self._post('/voucher/seckill', {'shopId': 1, **terms, **times})}"
+        state = self._call("PUT", f"{sale}/entry", token=customer)["state"]
+        _expect(state == "entered", f"the entry is {state}")
+        _expect(self._call("GET", sale)["awaitsDraw"], "the sale is no draw")
+        _expect("commitment" in self._call("GET", f"{sale}/draw"), "the draw has no commitment")
+
+    def _send_webhook(self) -> None:
+        with socket.create_server(("127.0.0.1", 0)) as receiver:
+            receiver.settimeout(COLD_START_SECONDS)
+            added = self._post("/merchant/webhooks", {"url": f"http://127.0.0.1:{receiver.getsockname()[1]}"})
+            self._call("POST", f"/merchant/webhooks/{added['id']}/test")
+            try:
+                connection, _ = receiver.accept()
+            except TimeoutError as error:
+                raise StackError("no webhook arrived") from error
+            with connection:
+                _expect(b"webhook-signature" in connection.recv(65_536), "the webhook has no signature")
+        self._call("DELETE", f"/merchant/webhooks/{added['id']}")
 
     def _upload(self) -> None:
         pages = self.local.services.folder / "site"
@@ -140,7 +169,7 @@ class Tour:
     def _audit(self, sale: str) -> None:
         self._remote("audit", sale)
         moved = self._remote("redrive")
-        _expect(re.findall(r"\d+", moved) == ["0", "0", "0"], f"there were dead letters:\n{moved}")
+        _expect(re.findall(r"\d+", moved) == ["0", "0", "0", "0"], f"there were dead letters:\n{moved}")
 
     def _post(self, path: str, body: object, token: str | None = None) -> Any:
         return self._call("POST", path, json.dumps(body).encode(), token=token)
