@@ -166,6 +166,7 @@ Globals:
 
 Resources:
   # ---------------------------------------------------------------- What a function may be allowed to do
+  # By default IAM attaches ten managed policies to a role, and SAM uses two. A function's other rights are inline.
 
   UseDatabase:
     Type: AWS::IAM::ManagedPolicy
@@ -218,13 +219,6 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt NoticeQueue.Arn}
-  WakeWebhookSender:
-    Type: AWS::IAM::ManagedPolicy
-    Properties:
-      PolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt WebhookQueue.Arn}
   CountOrders:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -471,12 +465,14 @@ Resources:
   SalesRoute:
     Type: AWS::ApiGatewayV2::Route
     Properties: {ApiId: !Ref Api, RouteKey: "ANY /sales", Target: !Sub "integrations/${VoucherIntegration}"}
+  # A release had this as /sales/{proxy+}. API Gateway may refuse /sales/{id} beside that, so this one changes first.
   SalesAnyRoute:
     Type: AWS::ApiGatewayV2::Route
     Properties:
       {ApiId: !Ref Api, RouteKey: "ANY /sales/{id}/{proxy+}", Target: !Sub "integrations/${VoucherIntegration}"}
   SaleRoute:
     Type: AWS::ApiGatewayV2::Route
+    DependsOn: SalesAnyRoute
     Properties: {ApiId: !Ref Api, RouteKey: "ANY /sales/{id}", Target: !Sub "integrations/${VoucherIntegration}"}
   ShareRoute:
     Type: AWS::ApiGatewayV2::Route
@@ -496,9 +492,10 @@ Resources:
         - !Ref UseCache
         - !Ref SendExpiries
         - !Ref SendNotices
-        - !Ref WakeWebhookSender
         - !Ref CountOrders
         - !If [HasStripe, !Ref UseStripe, !Ref AWS::NoValue]
+        - Statement:
+            - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt WebhookQueue.Arn}
   MerchantIntegration:
     Type: AWS::ApiGatewayV2::Integration
     Properties:
@@ -612,6 +609,7 @@ Resources:
       SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/*
   EntryRoute:
     Type: AWS::ApiGatewayV2::Route
+    DependsOn: SalesAnyRoute
     Properties: {ApiId: !Ref Api, RouteKey: "ANY /sales/{id}/entry", Target: !Sub "integrations/${EntryIntegration}"}
 
   OrderFunction:
@@ -972,11 +970,11 @@ Resources:
         - !Ref SendOrders
         - !Ref SendExpiries
         - !Ref SendNotices
-        - !Ref WakeWebhookSender
         - !Ref CountOrders
         - !Ref DeletePictures
         - !If [HasStripe, !Ref UseStripe, !Ref AWS::NoValue]
         - Statement:
+            - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt WebhookQueue.Arn}
             - {Effect: Allow, Action: [sqs:ReceiveMessage, sqs:DeleteMessage], Resource: !GetAtt OrderDeadLetters.Arn}
             # To find the uploads of a closed account.
             - Effect: Allow
@@ -1006,8 +1004,6 @@ Resources:
         - !Ref SendOrders
         - !Ref SendExpiries
         - !Ref SendNotices
-        - !Ref WakeWebhookSender
-        - !Ref CountOrders
         - !Ref KeepPictures
         - !If [HasStripe, !Ref UseStripe, !Ref AWS::NoValue]
         - !If [HasMessagingSecret, !Ref UseMessagingSecret, !Ref AWS::NoValue]
@@ -1019,11 +1015,16 @@ Resources:
                 - !GetAtt ExpiryDeadLetters.Arn
                 - !GetAtt NoticeDeadLetters.Arn
                 - !GetAtt WebhookDeadLetters.Arn
-            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${PictureBucket.Arn}/operator/*"}
-            # The rest is for `stampede doctor`.
+            - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt WebhookQueue.Arn}
             - Effect: Allow
               Action: sqs:GetQueueAttributes
-              Resource: [!GetAtt ExpiryQueue.Arn, !GetAtt NoticeQueue.Arn, !GetAtt WebhookQueue.Arn]
+              Resource:
+                - !GetAtt OrderQueue.Arn
+                - !GetAtt ExpiryQueue.Arn
+                - !GetAtt NoticeQueue.Arn
+                - !GetAtt WebhookQueue.Arn
+            - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "${PictureBucket.Arn}/operator/*"}
+            # The rest is for `stampede doctor`.
             - Effect: Allow
               Action:
                 - ses:GetAccount

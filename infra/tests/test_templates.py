@@ -244,6 +244,13 @@ class WhatTheCodeExpects(unittest.TestCase):
         variables = {(key[: each.start()], each[0]) for key in routes(self.stack) for each in re.finditer("{.+?}", key)}
         self.assertEqual(len(variables), len(dict(variables)), variables)
 
+    def test_an_upgrade_changes_the_released_route_of_sales_before_it_adds_any_that_may_conflict_with_it(self):
+        for stack, released in zip(self.stacks, ("SalesAnyRoute", "Route--sales--{proxy+}"), strict=True):
+            names = {each["RouteKey"]: name for name, each in stack.of_type("AWS::ApiGatewayV2::Route").items()}
+            self.assertEqual(names["ANY /sales/{id}/{proxy+}"], released)
+            for added in ("ANY /sales/{id}", "ANY /sales/{id}/entry"):
+                self.assertIn(released, listed(stack.resources[names[added]]["DependsOn"]))
+
     def test_the_gateway_may_call_the_routed_functions_and_no_other(self):
         for stack in self.stacks:
             allowed = stack.of_type("AWS::Lambda::Permission").values()
@@ -272,6 +279,11 @@ class WhatTheCodeExpects(unittest.TestCase):
             }
             with self.subTest(function):
                 self.assertEqual(allowed, needed)
+
+    def test_no_role_has_more_managed_policies_than_iam_allows_by_default(self):
+        for stack in self.stacks:
+            for name, role in stack.of_type("AWS::IAM::Role").items():
+                self.assertLessEqual(len(role.get("ManagedPolicyArns", [])), 10, name)
 
     def test_every_function_gets_the_settings_of_deploy_toml(self):
         for function in functions(self.stack).values():
