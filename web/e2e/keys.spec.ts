@@ -2,7 +2,7 @@ import { newSale, newShop, newStaff, request } from "./support/backstage";
 import { stack } from "./support/stack";
 import { button, expect, expectAccessible, fact, fill, loseReplies, test, throughDialog } from "./support/test";
 
-const SHOWN_ONCE = "Copy the key now. It is not shown again.";
+const NEW_KEY = "Your new key";
 
 test("staff make a key through a lost reply, the log names it, and they revoke it", async ({ browserOf }) => {
   const shopId = await newShop();
@@ -16,7 +16,11 @@ test("staff make a key through a lost reply, the log names it, and they revoke i
   await button(dialog, "Make a key").click();
   await expect(dialog.getByRole("alert")).toBeVisible();
   await button(dialog, "Make a key").click();
-  const key = await page.getByLabel(SHOWN_ONCE).inputValue();
+  const key = await page.getByLabel(NEW_KEY).inputValue();
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await button(page, "Copy").click();
+  await expect(page.getByText("It is copied.")).toBeVisible();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(key);
   const row = page.getByRole("main").getByRole("listitem");
   await expect(row).toContainText("Never used");
   await expectAccessible(page);
@@ -25,7 +29,7 @@ test("staff make a key through a lost reply, the log names it, and they revoke i
   await page.reload();
   await expect(row).toContainText(`…${key.slice(-4)}`);
   await expect(row).toContainText("Last used");
-  await expect(page.getByLabel(SHOWN_ONCE)).toHaveCount(0);
+  await expect(page.getByLabel(NEW_KEY)).toHaveCount(0);
 
   await throughDialog(page, "Revoke");
   await expect(page.getByText("There is no key.")).toBeVisible();
@@ -41,7 +45,7 @@ test("an admin's key of the whole site logs in a store's customer, whom the admi
   const [admin, externalId] = [await browserOf(stack().admin_token), `store-${Date.now()}`];
   await admin.goto("/console/admin/keys");
   await throughDialog(admin, "Make a key", { Name: externalId });
-  await request(await admin.getByLabel(SHOWN_ONCE).inputValue(), "POST", "/partner/sessions", { externalId });
+  await request(await admin.getByLabel(NEW_KEY).inputValue(), "POST", "/partner/sessions", { externalId });
   await button(admin.getByRole("listitem").filter({ hasText: externalId }), "Revoke").click();
   await button(admin.getByRole("dialog"), "Revoke").click();
   await expect(admin.getByText(externalId)).toHaveCount(0);

@@ -88,6 +88,29 @@ test("an offer expires, its owner joins again, and the sale ends first", async (
   await expect(buyButton(page)).toHaveText("Ended");
 });
 
+test("a refusal and a missed turn are not told of once they are old news", async ({ browserOf }) => {
+  const [me, sale] = [await newBuyer(), await newSale({ stock: 0, waitingList: true })];
+  const page = await browserOf(me.token);
+  const restock = (delta: number) => asAdmin(`/voucher/${sale}/stock`, { delta, operationId: randomUUID() });
+  await page.goto(`/sale/${sale}`);
+  await page.route(ENTRY, (route) => restock(1).then(() => route.continue()), { times: 1 });
+  await button(page, "Join the waiting list").click();
+  await expect(buyButton(page)).toHaveText("Grab one");
+  await restock(-1);
+  await expect(page.getByText("Sold out. Units that come back go to the line")).toBeVisible();
+
+  await button(page, "Join the waiting list").click();
+  await expect(buyButton(page)).toHaveText("You are in line");
+  await restock(1);
+  await expect(buyButton(page)).toHaveText("Your turn! Pay now");
+  await request(me.token, "DELETE", `/sales/${sale}/entry`);
+  const missed = page.getByText("The order that was made for you has ended.");
+  await expect(missed).toBeVisible();
+  await button(page, "Grab one").click();
+  await expect(buyButton(page)).toHaveText("You got one! Pay now");
+  await expect(missed).toBeHidden();
+});
+
 test("two people enter a draw, one wins and one waits, and their browsers check it", async ({ browserOf }) => {
   const people = [await newBuyer(), await newBuyer()] as const;
   const pages = [await browserOf(people[0].token), await browserOf(people[1].token)] as const;

@@ -66,6 +66,25 @@ for (const waitingList of [false, true]) {
   });
 }
 
+test("so does somebody who enters a draw, loses, and watches a line that stands still", async ({ browserOf }) => {
+  const page = await browserOf((await newBuyer()).token);
+  const sale = await newSale({ stock: 0, drawTime: inSeconds(15) });
+  const heard = record(page, sale);
+  await page.clock.install();
+  await page.goto(`/sale/${sale}`);
+  await button(page, "Enter the draw").click();
+  await expect(buyButton(page)).toHaveText("You are in line", { timeout: 120_000 });
+  for (let hour = 0; hour < 3; hour++) {
+    await Promise.all([page.waitForResponse(`**/api/sales/${sale}`), page.clock.fastForward("01:00:00")]);
+    await leaveAndComeBack(page);
+  }
+  expect(heard().filter((request) => /viewer|entry|order/.test(request))).toEqual([
+    "GET /user/viewer?sale={sale}",
+    "PUT /sales/{sale}/entry",
+    "GET /sales/{sale}/entry",
+  ]);
+});
+
 test("a winner refreshes and pays as the benchmark's do", async ({ browserOf }) => {
   const [page, sale] = [await browserOf((await newBuyer()).token), await newSale({ needsTicket: true })];
   const heard = record(page, sale);

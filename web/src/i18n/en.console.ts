@@ -103,6 +103,8 @@ export const enConsole = {
       `${name} gets ${amount} of store credit in place of this refund. This cannot be undone.`,
   },
 
+  secret: { shownOnce: "Copy it now. It is not shown again.", copy: "Copy", copied: "It is copied." },
+
   keys: {
     title: "API keys",
     shopLead:
@@ -115,16 +117,18 @@ export const enConsole = {
     nameHint: "The log names the key by this. Use the name of the program that will hold it.",
     readOnly: "Read-only",
     readOnlyHint: "It can read, but change nothing.",
-    copyNow: "Copy the key now. It is not shown again.",
+    newKey: "Your new key",
     made: (maker: string, time: string) => `Made by ${maker} on ${time}`,
     lastUsed: (time: string) => `Last used on ${time}`,
     neverUsed: "Never used",
     suspended: "Its maker has lost access",
     revoke: "Revoke",
-    revokeWarning: (name: string) => `Any program that holds “${name}” is refused from now on, and the webhooks that it made are suspended. This cannot be undone.`,
+    revokeWarning: (name: string) =>
+      `Any program that holds “${name}” is refused from now on, and the webhooks that it made are suspended. This cannot be undone.`,
     of: (maker: string) => ` (an API key of ${maker})`,
     isKey: "This is an API key, not a person.",
   },
+
   accounts: {
     title: "Users",
     find: "Find an account",
@@ -155,7 +159,6 @@ export const enConsole = {
     url: "URL",
     urlHint: "A public HTTPS address.",
     secret: "Signing secret",
-    secretHint: "Give it to your receiver now. It is not shown again.",
     suspended: (maker: string) =>
       `Nothing is sent, because ${maker} has lost access. If this address is still yours, roll the secret to go on where it stopped.`,
     failing: "The last requests to this address failed.",
@@ -251,7 +254,7 @@ export const enConsole = {
       open_session: "Logged in as a user",
       make_login_link: "Made a login link",
       add_webhook: "Added a webhook",
-      roll_webhook_secret: "Rolled a webhook's secret",
+      roll_webhook_secret: "Rolled a webhook’s secret",
       delete_webhook: "Deleted a webhook",
       create_key: "Made an API key",
       revoke_key: "Revoked an API key",

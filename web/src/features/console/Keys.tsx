@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useState } from "react";
 import { api, call } from "@/api/client";
+import { every } from "@/api/refresh";
 import type { ListedKey } from "@/api/types";
 import { t } from "@/i18n/console";
 import { moment } from "@/i18n/format";
@@ -12,14 +13,17 @@ import type { Typed } from "@/ui/Form";
 import { Card, List, Row, Stack } from "@/ui/layout";
 import { Loaded } from "@/ui/Loaded";
 import { Media } from "@/ui/Media";
-import { Notice } from "@/ui/Notice";
 import { ReasonInput, whyIn } from "./ReasonInput";
+import { Secret } from "./Secret";
+
+const REFRESH_MS = 5000;
 
 /** The API keys of a shop or, without one, of the whole site. */
 export function Keys({ shopId }: { shopId?: number }) {
   const keys = useQuery({
     queryKey: ["keys", shopId],
     queryFn: () => call(api.GET("/merchant/keys", { params: { query: { shopId } } })),
+    refetchInterval: every(REFRESH_MS),
   });
   const [made, setMade] = useState<{ id: number; key: string }>();
 
@@ -77,11 +81,7 @@ function KeyLine({ listed, secret }: { listed: ListedKey; secret?: string }) {
           <p className="muted">{t.keys.made(makerName, moment(createTime))}</p>
           <p className="muted">{lastUseTime ? t.keys.lastUsed(moment(lastUseTime)) : t.keys.neverUsed}</p>
         </Media>
-        {secret && (
-          <Notice tone="warn">
-            <Input label={t.keys.copyNow} value={secret} readOnly onFocus={({ target }) => target.select()} />
-          </Notice>
-        )}
+        {secret && <Secret label={t.keys.newKey} secret={secret} />}
       </Stack>
     </li>
   );

@@ -55,7 +55,10 @@ function readings(entry: Entry | undefined, saleAt: (second: number) => Partial<
   });
 }
 
-test("a line that stands still is read with growing pauses", () => {
+test("a line that stands still is read with growing pauses, and only by those whom an unpaid unit could reach", () => {
+  const paying = (second: number) => ({ held: Math.max(0, 5 - Math.floor(second / 20)) });
+  expect(readings({ state: "waiting", place: 6 }, paying)).toEqual([]);
+  expect(readings({ state: "waiting", place: 1 }, paying)).toEqual([30, 60]);
   expect(readings({ state: "waiting", place: 1 }, () => ({})).slice(0, 7)).toEqual([30, 60, 120, 240, 480, 960, 1560]);
 });
 

@@ -17,19 +17,26 @@ export interface Reading {
   at: number;
 }
 
-/** @param watchedSince While nothing moves, each pause is as long as all the earlier ones together. */
+/**
+ * While the line stands still, only those whom an unpaid unit could reach ask, since somebody who joins can hide that
+ * the head was served.
+ *
+ * @param watchedSince Each of their pauses is as long as all the earlier ones together.
+ */
 export function isDue({ entry, figures, at }: Reading, sale: Figures, now: number, watchedSince: number): boolean {
   if (entry?.state === "entered") return !sale.awaitsDraw;
   if (entry?.place === undefined) return false;
   if (sale.state === "ended" && figures.state !== "ended") return true;
+  const isStill = !hasMoved(figures, sale);
+  if (isStill && entry.place > sale.held) return false;
   const served = Math.max(0, (figures.waiting ?? 0) - (sale.waiting ?? 0));
   const forPlace = PAUSE_A_PLACE_MS * Math.max(1, entry.place - served);
-  const pause = hasMoved(figures, sale) ? forPlace : Math.max(forPlace, FIRST_QUIET_PAUSE_MS, at - watchedSince);
+  const pause = isStill ? Math.max(forPlace, FIRST_QUIET_PAUSE_MS, at - watchedSince) : forPlace;
   return now >= at + Math.min(pause, MAX_PAUSE_MS);
 }
 
 function hasMoved(before: Figures, now: Figures): boolean {
-  return (["awaitsDraw", "waiting", "held", "totalStock"] as const).some((figure) => before[figure] !== now[figure]);
+  return (["awaitsDraw", "waiting", "totalStock"] as const).some((figure) => before[figure] !== now[figure]);
 }
 
 /** The time over which a crowd that has the same news spreads its readings. */

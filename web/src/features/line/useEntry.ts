@@ -40,7 +40,7 @@ export function useEntry(sale: Sale, now: number): OwnEntry {
     queryFn: async () => readingOf(await call(api.GET(PATH, { params }))),
     enabled: useStanding(sale.id)?.hasEntered === true,
     staleTime: FRESH_FOR_MS,
-    refetchOnWindowFocus: ({ state: { data } }) => data?.entry?.state === "waiting",
+    refetchOnWindowFocus: false,
     refetchInterval: ({ state: { data, error } }) => {
       if (!data) return AFTER_FAILURE_MS;
       if (!isDue(data, sale, now, watchedSince)) return false;

@@ -1,5 +1,6 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Check, Hourglass, ListPlus, Ticket } from "lucide-react";
+import { useEffect } from "react";
 import { useLocation } from "wouter";
 import { isPassing, retrying } from "@/api/retry";
 import type { Sale } from "@/api/types";
@@ -61,7 +62,14 @@ export function useLine(sale: Sale, race: ButtonState): Line {
 
   const known = { sale, now, entry, offer };
   const [mine, state] = [entryState(known), lineButton(known, race)];
-  if (!state) return { mine };
+  // A refusal is old news once the race has had the button back.
+  const isErrorOld = !state && entering.isError;
+  const { reset } = entering;
+  useEffect(() => {
+    if (isErrorOld) reset();
+  }, [isErrorOld, reset]);
+  // So is a missed turn, for somebody who has since won the race.
+  if (!state) return "orderId" in race && race.orderId !== entry?.orderId ? {} : { mine };
 
   const button = { ...LOOKS[state.name], children: t.line.labels[state.name] };
   const note = t.line.notes[state.name];

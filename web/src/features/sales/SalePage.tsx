@@ -8,14 +8,14 @@ import { validityFacts } from "@/features/orders/validity";
 import { language, t } from "@/i18n";
 import { moment, span } from "@/i18n/format";
 import { usePathId, withQuery } from "@/lib/address";
-import { ActionButton } from "@/ui/ActionButton";
+import { Button } from "@/ui/Button";
+import { copy } from "@/ui/copy";
 import { Facts } from "@/ui/Facts";
 import { Card, Row, Split, Stack } from "@/ui/layout";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Gallery } from "@/ui/Picture";
 import { Price } from "@/ui/Price";
-import { showToast } from "@/ui/toasts";
 import { BuyBar } from "./BuyBar";
 import { PhaseBadge } from "./PhaseBadge";
 import { saleQuery } from "./queries";
@@ -77,15 +77,9 @@ function Offer({ sale }: { sale: Sale }) {
 }
 
 function Terms({ sale }: { sale: Sale }) {
-  async function share() {
+  function share() {
     const link = location.origin + withQuery(`/s/${sale.id}`, { lang: language === "en" ? "en" : undefined });
-    try {
-      await navigator.clipboard.writeText(link);
-      showToast(t.sale.linkCopied);
-    } catch {
-      // A page without TLS has no clipboard, and the browsers inside chat apps often refuse it.
-      prompt(t.sale.share, link);
-    }
+    void copy(link, { label: t.sale.share, done: t.sale.linkCopied });
   }
 
   return (
@@ -104,9 +98,9 @@ function Terms({ sale }: { sale: Sale }) {
       {sale.rules && <p className="prose muted">{sale.rules}</p>}
       <Row>
         {sale.state === "coming" && <ReminderButton saleId={sale.id} />}
-        <ActionButton size="small" icon={Share2} action={share}>
+        <Button size="small" icon={Share2} onClick={share}>
           {t.sale.share}
-        </ActionButton>
+        </Button>
       </Row>
     </Card>
   );

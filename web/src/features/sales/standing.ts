@@ -52,13 +52,14 @@ export function useReadStanding(): void {
 
 /**
  * Somebody may have won on another device. While the button can be pressed, it tells them so. Once it cannot, the
- * page asks one more time when they come back to it.
+ * page asks one more time when they come back to it. Somebody in a draw or a line learns of it from their entry.
  */
 export function useSecondLook(saleId: number, hasPressed: boolean): void {
   const client = useQueryClient();
+  const isTold = useStanding(saleId)?.hasEntered || hasPressed;
   const hasLooked = useRef(false);
   useEffect(() => {
-    if (hasPressed) return;
+    if (isTold) return;
     return focusManager.subscribe((isFocused) => {
       const sale = client.getQueryData(saleQuery(saleId).queryKey)?.sale;
       const isGone = sale && ["soldOut", "ended"].includes(phaseOf(sale, serverClock.now()));
@@ -66,5 +67,5 @@ export function useSecondLook(saleId: number, hasPressed: boolean): void {
       hasLooked.current = true;
       void client.invalidateQueries(sessionQuery);
     });
-  }, [client, saleId, hasPressed]);
+  }, [client, saleId, isTold]);
 }

@@ -4,10 +4,11 @@ import { t } from "@/i18n/console";
 import { moment } from "@/i18n/format";
 import { ActionButton } from "@/ui/ActionButton";
 import { DialogButton } from "@/ui/DialogButton";
-import { Choice, Input } from "@/ui/fields";
+import { Choice } from "@/ui/fields";
 import type { Typed } from "@/ui/Form";
 import { Card, Row } from "@/ui/layout";
 import { Notice } from "@/ui/Notice";
+import { Secret } from "../Secret";
 import { Deliveries } from "./Deliveries";
 
 interface Props {
@@ -33,7 +34,7 @@ export function WebhookCard({ webhook, secret, onRolled }: Props) {
       </p>
       {webhook.suspended && <Notice tone="hot">{t.webhooks.suspended(webhook.maker)}</Notice>}
       {webhook.failing && !webhook.suspended && <Notice tone="warn">{t.webhooks.failing}</Notice>}
-      {secret && <Secret secret={secret} />}
+      {secret && <Secret label={t.webhooks.secret} secret={secret} />}
       {webhook.overlapUntil && <p className="muted">{t.webhooks.overlap(moment(webhook.overlapUntil))}</p>}
       <Row>
         <ActionButton size="small" action={test} disabled={webhook.suspended}>
@@ -49,17 +50,5 @@ export function WebhookCard({ webhook, secret, onRolled }: Props) {
       </Row>
       <Deliveries webhook={webhook} />
     </Card>
-  );
-}
-
-function Secret({ secret }: { secret: string }) {
-  return (
-    <Input
-      label={t.webhooks.secret}
-      hint={t.webhooks.secretHint}
-      value={secret}
-      readOnly
-      onFocus={({ target }) => target.select()}
-    />
   );
 }
