@@ -10,7 +10,7 @@ test("a refund of what was paid elsewhere is owed until the shop confirms it", a
   const [page, desk] = [await browserOf(buyer.token), await browserOf(stack().admin_token)];
 
   await page.goto(`/orders/${order}`);
-  await expect(page.getByText("¥19.90 · Received · ch_42")).toBeVisible();
+  await expect(page.getByRole("main")).toContainText("own checkout · ch_42¥19.90 · Received");
   await throughDialog(page, "Ask for a refund");
   await expect(page.getByText("so the store gives the money back")).toBeVisible();
   await expectAccessible(page);
@@ -29,7 +29,7 @@ test("a refund of what was paid elsewhere is owed until the shop confirms it", a
   await loseReplies(desk, "**/refunded");
   await button(desk, "Confirm the refund").click();
   await desk.getByRole("dialog").locator("[type=submit]").click();
-  await expect(desk.getByText("¥19.90 · Refunded · ch_42")).toBeVisible();
+  await expect(desk.getByText("¥19.90 · Refunded")).toBeVisible();
   await expect(page.getByText("Your money has been returned.")).toBeVisible();
 });
 

@@ -1,6 +1,16 @@
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 import { randomUUID } from "node:crypto";
-import { asAdmin, inSeconds, newBuyer, newSale, newShop, request, win, type Person } from "./support/backstage";
+import {
+  asAdmin,
+  inSeconds,
+  newBuyer,
+  newPhone,
+  newSale,
+  newShop,
+  request,
+  win,
+  type Person,
+} from "./support/backstage";
 import { stack } from "./support/stack";
 import {
   amendReplies,
@@ -11,6 +21,7 @@ import {
   expectAccessible,
   fact,
   fill,
+  logInByCode,
   loseReplies,
   pressTwice,
   test,
@@ -47,6 +58,9 @@ test("a sold-out buyer joins the list, leaves, joins again, moves up and pays fo
   await loseReplies(page, ENTRY);
   await pressTwice(button(page, "Join the waiting list"));
   for (const tab of [page, otherTab]) await expect(myEntry(tab)).toContainText("Your place in line 2");
+  const box = (part: Locator) => part.evaluate((element) => element.getBoundingClientRect().toJSON() as DOMRect);
+  const [panel, bar] = [await box(myEntry(page)), await box(page.getByRole("group", { name: "Buy" }))];
+  expect(panel.bottom).toBeLessThanOrEqual(bar.top);
   expect(asked.filter((method) => method === "PUT")).toHaveLength(2);
   await expectAccessible(page);
 
@@ -132,6 +146,7 @@ test("two people enter a draw, one wins and one waits, and their browsers check 
   const [winner, loser] = (await labels())[0]?.startsWith("Your") ? pages : [pages[1], pages[0]];
   await expect(winner.getByText("found no fault. Your number was drawn in place 1 of 2.")).toBeVisible();
   await expect(loser.getByText("found no fault. Your number was drawn in place 2 of 2.")).toBeVisible();
+  await expect(loser.getByText("Others were drawn first.")).toBeVisible();
   await expect(loser.getByText("The commitment is the one that you were shown")).toBeVisible();
   await loser.getByText("The exact rule and values").click();
   await expectAccessible(loser);
@@ -161,6 +176,13 @@ test("two people enter a draw, one wins and one waits, and their browsers check 
     await button(loser, "Check the draw").click();
     await expect(loser.getByRole("alert")).toContainText("This draw has failed the check.");
   });
+});
+
+test("a visitor's press enters the draw after the login", async ({ page }) => {
+  await page.goto(`/sale/${await newSale({ drawTime: inSeconds(3600) })}`);
+  await button(page, "Enter the draw").click();
+  await logInByCode(page, newPhone());
+  await expect(buyButton(page)).toHaveText("You are in the draw");
 });
 
 test("a draw tells its rule and conditions beforehand, and an entry can be taken back", async ({ browserOf }) => {

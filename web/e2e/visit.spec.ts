@@ -68,7 +68,7 @@ for (const waitingList of [false, true]) {
 
 test("so does somebody who enters a draw, loses, and watches a line that stands still", async ({ browserOf }) => {
   const page = await browserOf((await newBuyer()).token);
-  const sale = await newSale({ stock: 0, drawTime: inSeconds(15) });
+  const sale = await newSale({ stock: 0, drawTime: inSeconds(20) });
   const heard = record(page, sale);
   await page.clock.install();
   await page.goto(`/sale/${sale}`);

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { newBuyer, newSale, newShop, win } from "./support/backstage";
 import { stack } from "./support/stack";
-import { button, expect, expectAccessible, fill, test, throughDialog } from "./support/test";
+import { button, expect, expectAccessible, fill, loseReplies, test, throughDialog } from "./support/test";
 
 const SENT = { timeout: 20_000 };
 
@@ -55,4 +55,21 @@ test("an owner adds a webhook, tests it, sees a delivery, sends it again, rolls 
   await expect(page.getByText("in any shop")).toBeVisible();
   await expectAccessible(page);
   receiver.close();
+});
+
+test("after a lost reply, the owner is told to roll the secret, and gets one", async ({ browserOf }) => {
+  const page = await browserOf(stack().admin_token);
+  const dialog = page.getByRole("dialog");
+  await page.goto(`/console/shops/${await newShop()}/webhooks`);
+  await loseReplies(page, "**/api/merchant/webhooks");
+  await button(page, "Add a webhook").click();
+  // The shop has no orders, so nothing is sent there.
+  await fill(dialog, { URL: `${stack().site_url}/hook` });
+  await button(dialog, "Add a webhook").click();
+  await expect(dialog.getByRole("alert")).toBeVisible();
+  await button(dialog, "Add a webhook").click();
+  await expect(dialog.getByRole("alert")).toContainText("If you lack its secret, roll it");
+  await button(dialog, "Close").click();
+  await throughDialog(page, "Roll the secret");
+  await expect(page.getByLabel("Signing secret")).toHaveValue(/^whsec_/);
 });

@@ -384,7 +384,8 @@ export const enConsole = {
     usesBeacon: "Use a public beacon",
     usesBeaconHint: "The draw takes a minute longer, and not even this site can know its result while people enter.",
     needsPhone: "Require a confirmed phone",
-    needsPhoneHint: "It makes extra accounts dearer, but does not stop somebody with many phones.",
+    needsPhoneHint:
+      "To enter the draw or join the list, and not to buy in a race. It makes extra accounts dearer, but does not stop somebody with many phones.",
     registeredBefore: "Only accounts made before",
     registeredBeforeHint: "Optional. It keeps accounts that were made for this sale out of the line.",
   },

@@ -211,6 +211,7 @@ export const en = {
       offered: "It is held for you, and not yet paid.",
       bought: "One per person, and you have yours.",
     },
+    notDrawn: "Others were drawn first. We tell you if a unit comes back for you.",
     paused: "The shop has paused this sale. You keep your place.",
     missed: {
       offerExpired: "A unit was held for you, but the time to pay ran out.",
@@ -230,7 +231,7 @@ export const en = {
       draw: "You can enter again until the draw, with a new number and the same chance.",
       line: "You lose your place. If you join again, you go to the end.",
     },
-    soldBy: "Sold by",
+    soldBy: "Kind of sale",
     ways: { race: "Race", waitingList: "Race with a waiting list", draw: "Draw" },
     drawTime: "Time of the draw",
     drawIn: "Draw in",

@@ -375,7 +375,7 @@ export const zhConsole: ConsoleDictionary = {
     usesBeacon: "使用公共随机信标",
     usesBeaconHint: "开奖晚一分钟，报名期间连本站也无法预知结果。",
     needsPhone: "须已绑定手机号",
-    needsPhoneHint: "能提高多开账号的成本，但挡不住有很多手机号的人。",
+    needsPhoneHint: "只限制报名和候补，不限制抢购。能提高多开账号的成本，但挡不住有很多手机号的人。",
     registeredBefore: "仅限此前注册的账号",
     registeredBeforeHint: "选填。专为本场活动注册的账号不能报名或候补。",
   },

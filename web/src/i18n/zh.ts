@@ -122,7 +122,7 @@ export const zh: Dictionary = {
       soldOut: "已抢光",
       entering: "抽签报名中",
       drawing: "开奖中",
-      joining: "候补中",
+      joining: "可候补",
       ended: "已结束",
     },
     kind: {
@@ -207,6 +207,7 @@ export const zh: Dictionary = {
       offered: "已为你保留，还没有付款。",
       bought: "每人限购一份，你已经有了。",
     },
+    notDrawn: "未中签，已转为候补。轮到你时会通知你。",
     paused: "商家暂停了本场活动，你的位置不变。",
     missed: {
       offerExpired: "曾为你保留一份，但付款时限已过。",

@@ -49,7 +49,11 @@ export function EntryPanel({ sale, mine }: { sale: Sale; mine: EntryState }) {
     case "bought":
       return null;
     default:
-      return <Notice tone="neutral">{t.line.missed[mine.name]}</Notice>;
+      return (
+        <div className={styles.missed}>
+          <Notice tone="neutral">{t.line.missed[mine.name]}</Notice>
+        </div>
+      );
   }
 }
 

@@ -28,6 +28,7 @@ interface OwnEntry {
 export function useEntry(sale: Sale, now: number): OwnEntry {
   const client = useQueryClient();
   const [{ watchedSince, share }] = useState(() => ({ watchedSince: serverClock.now(), share: Math.random() }));
+  const hasEntered = useStanding(sale.id)?.hasEntered === true;
   const [queryKey, params] = [keyOf(sale.id), { path: { id: sale.id } }];
   const readingOf = (entry?: Entry | null): Reading => ({
     entry: entry ?? undefined,
@@ -38,7 +39,8 @@ export function useEntry(sale: Sale, now: number): OwnEntry {
   const { data, isFetching, refetch } = useQuery({
     queryKey,
     queryFn: async () => readingOf(await call(api.GET(PATH, { params }))),
-    enabled: useStanding(sale.id)?.hasEntered === true,
+    // The standing may have been read just before the person entered.
+    enabled: ({ state }) => hasEntered || state.data !== undefined,
     staleTime: FRESH_FOR_MS,
     refetchOnWindowFocus: false,
     refetchInterval: ({ state: { data, error } }) => {

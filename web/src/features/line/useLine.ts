@@ -79,7 +79,10 @@ export function useLine(sale: Sale, race: ButtonState): Line {
   });
   if ("orderId" in state) return show({ onClick: () => navigate(`/orders/${state.orderId}`) });
   if (state.name === "drawn") return show({ onClick: read, busy: isReading });
-  if (button.disabled) return show({}, sale.state === "paused" ? t.line.paused : note);
+  if (button.disabled) {
+    if (sale.state === "paused") return show({}, t.line.paused);
+    return show({}, (entry?.drawnPlace ?? 0) > sale.totalStock ? t.line.notDrawn : note);
+  }
   if (offer?.sale?.triesLeft === 0) {
     return show({ disabled: true, icon: undefined, children: t.buy.labels.tooManyTries }, t.buy.notes.tooManyTries);
   }

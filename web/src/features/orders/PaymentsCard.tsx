@@ -10,8 +10,8 @@ export function PaymentsCard({ payments }: { payments: OrderPayment[] }) {
     <Card title={t.pay.payments}>
       <Facts
         facts={payments.map((payment) => [
-          `${moment(payment.time)} · ${t.pay.methods[payment.method]}`,
-          [money(payment.amount), outcomeOf(payment), payment.reference].filter(Boolean).join(" · "),
+          [moment(payment.time), t.pay.methods[payment.method], payment.reference].filter(Boolean).join(" · "),
+          `${money(payment.amount)} · ${outcomeOf(payment)}`,
         ])}
       />
     </Card>

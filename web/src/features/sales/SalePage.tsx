@@ -88,9 +88,9 @@ function Terms({ sale }: { sale: Sale }) {
       <Facts
         facts={[
           [t.sale.youGet, t.sale.kind[sale.kind]],
-          ...lineFacts(sale),
           [t.sale.begins, moment(sale.beginTime)],
           [t.sale.ends, moment(sale.endTime)],
+          ...lineFacts(sale),
           [t.sale.payWithin, sale.payWithinSeconds && span(sale.payWithinSeconds)],
           ...validityFacts(sale),
         ]}

@@ -38,8 +38,8 @@ function LineCard({ sale, line }: { sale: Sale; line: NonNullable<Demand["line"]
         as="figures"
         facts={[
           [names.entries, line.entries === undefined ? undefined : count(line.entries)],
-          [state === "ended" ? names.missed : names.waiting, count(line.waiting)],
-          [names.offers, count(line.offers)],
+          [state === "ended" ? names.missed : names.waiting, awaitsDraw ? undefined : count(line.waiting)],
+          [names.offers, awaitsDraw ? undefined : count(line.offers)],
         ]}
       />
       <p className="muted">{note()}</p>

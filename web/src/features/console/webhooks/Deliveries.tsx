@@ -12,7 +12,6 @@ import { Badge } from "@/ui/Badge";
 import { Choice } from "@/ui/fields";
 import { List, Row } from "@/ui/layout";
 import { Paged } from "@/ui/Loaded";
-import { Media } from "@/ui/Media";
 
 const REFRESH_MS = 3000;
 
@@ -60,20 +59,25 @@ function Line({ webhook, delivery }: { webhook: Webhook; delivery: WebhookDelive
   const tone = outcome === "delivered" ? "good" : retryTime ? "warn" : "hot";
   return (
     <li>
-      <Media end={resendButton}>
+      <Row spread>
         <Row>
           <strong>{type}</strong>
           <Badge tone={tone}>{outcome ? t.webhooks.outcomes[outcome] : t.webhooks.waiting}</Badge>
         </Row>
-        {orderId && <Link href={`/console/orders/${orderId}`}>{orderId}</Link>}
-        {attemptTime && (
-          <p className="muted">
-            {moment(attemptTime)} · {t.webhooks.attempts(attempts)}
-            {httpStatus !== undefined && ` · HTTP ${httpStatus}`}
-            {retryTime && ` · ${t.webhooks.retry(moment(retryTime))}`}
-          </p>
-        )}
-      </Media>
+        {resendButton}
+      </Row>
+      {orderId && (
+        <Link href={`/console/orders/${orderId}`} className="link">
+          {orderId}
+        </Link>
+      )}
+      {attemptTime && (
+        <p className="muted">
+          {moment(attemptTime)} · {t.webhooks.attempts(attempts)}
+          {httpStatus !== undefined && ` · HTTP ${httpStatus}`}
+          {retryTime && ` · ${t.webhooks.retry(moment(retryTime))}`}
+        </p>
+      )}
     </li>
   );
 }
