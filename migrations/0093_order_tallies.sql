@@ -19,4 +19,4 @@ CREATE TABLE order_tallies (
   -- Those that were their buyer's first in a sale. Only the sum over all statuses has a meaning.
   buyers     BIGINT NOT NULL,
   PRIMARY KEY (voucher_id, made_after, status)
-);
+) CHARACTER SET utf8mb4;

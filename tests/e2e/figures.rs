@@ -5,9 +5,10 @@ use std::time::Duration;
 use futures::future::join_all;
 use harness::{PRICE, Site};
 use platform::queue::Queue;
-use sales::orders::tally;
+use sales::orders::{Status, tally};
 use serde_json::{Value, json};
 use sqlx::Connection;
+use strum::VariantArray;
 use types::ids::VoucherId;
 
 use crate::import::rows;
@@ -120,6 +121,24 @@ async fn the_statement_holds_the_tallies_to_the_rows() {
         assert!(!statement.figures_agree && !statement.ok, "{damage}");
         tally::repair(&site.app, sale).await.unwrap();
         site.clean_statement(sale).await;
+    }
+}
+
+#[tokio::test]
+async fn an_order_is_counted_once_in_each_status_that_it_is_given() {
+    let site = Site::start().await;
+    let sale = site.new_sale(json!({})).await;
+    store_orders(&site, sale, 1, "0").await;
+    for &status in Status::VARIANTS.iter().filter(|&&status| status != Status::Reserved) {
+        sqlx::query("UPDATE orders SET status = ?").bind(status).execute(site.app.db()).await.unwrap();
+        for _ in ["as the order is", "from its tally"] {
+            let tally = tally::read(&site.app, sale).await.unwrap();
+            assert!(
+                Status::VARIANTS.iter().all(|&other| tally.count(other) == u64::from(other == status)),
+                "{status:?}"
+            );
+            tally::add_up_all(&site.app).await.unwrap();
+        }
     }
 }
 
