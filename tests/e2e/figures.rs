@@ -143,6 +143,30 @@ async fn an_order_is_counted_once_in_each_status_that_it_is_given() {
 }
 
 #[tokio::test]
+async fn the_newest_sale_is_added_up_first_and_a_crash_half_way_counts_nothing_twice() {
+    let site = Site::start().await;
+    let (old, new) = (site.new_sale(json!({"stock": 300})).await, site.new_sale(json!({"stock": 300})).await);
+    for sale in [old, new] {
+        store_orders(&site, sale, 300, "0").await;
+    }
+    let (dying, mysql) = site.with_mysql_proxy().await;
+    let crash = async {
+        let free =
+            format!("SELECT id FROM orders FORCE INDEX (PRIMARY) WHERE voucher_id = {old} FOR SHARE SKIP LOCKED");
+        assert_eq!(rows(&site, &free).await.len(), 300);
+        mysql.cut();
+    };
+    let before_the_mark = mysql.hold_at("SET tallied_as = status");
+    assert!(before_the_mark.interleave(tally::add_up_all(&dying.app), crash).await.is_err());
+    for _ in ["after the crash", "after the next sweep"] {
+        for sale in [old, new] {
+            assert_eq!(tally::read(&site.app, sale).await.unwrap().count(Status::Paid), 300);
+        }
+        tally::add_up_all(&site.app).await.unwrap();
+    }
+}
+
+#[tokio::test]
 async fn the_entries_of_a_large_draw_are_estimated_from_a_few() {
     let (site, counter) = Site::start_stopped().await.with_query_counter().await;
     let (sale, admin) = (site.new_draw(json!({})).await, site.admin().await);

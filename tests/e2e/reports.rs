@@ -14,6 +14,9 @@ async fn reports_that_are_stuck_hold_up_no_buyer_and_further_ones_are_refused() 
     let site = Site::start().await;
     let shop = site.new_shop(json!({})).await;
     let (sale, buyer) = (site.new_sale(json!({"shopId": shop})).await, site.user_with_credit(PRICE).await);
+    // More changes than the figures read one by one.
+    let busy_sale = site.new_sale(json!({"stock": 600})).await;
+    store_orders(&site, busy_sale, 600, "0").await;
     let server = site.instance(|settings| settings.database_pool_size = NonZeroU32::MIN).await;
     let other = site.instance(|settings| settings.service_timeout_ms = 2000).await;
     let (here, there) = (site.admin().await.on(&server), site.admin().await.on(&other));
@@ -39,6 +42,7 @@ async fn reports_that_are_stuck_hold_up_no_buyer_and_further_ones_are_refused() 
         server.drain(Queue::Orders).await;
         buyer.pay(order).await.data();
         assert_eq!(here.get(&format!("/voucher/{sale}/figures")).await.data()["paid"], 1);
+        assert_eq!(here.get(&format!("/voucher/{busy_sale}/figures")).await.data()["paid"], 600);
         for refusal in join_all(reports.iter().map(|path| there.get(path))).await {
             assert_eq!((refusal.code().as_str(), refusal.header("retry-after")), ("busy", "5"));
         }

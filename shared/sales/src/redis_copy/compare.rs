@@ -73,10 +73,11 @@ pub async fn has_drifted(app: &App, id: VoucherId, earlier: Digest) -> Result<bo
         Look::Same | Look::NotLoaded => Ok(false),
         Look::Different(mysql) if mysql == earlier => Ok(true),
         Look::Different(_) => {
-            let db = app.db().with_long_timeout();
-            // So that there is little to read under the lock.
-            tally::add_up(&db, id).await?;
-            db.transaction(async |db| differs_under_lock(app, db, id).await).await
+            // With much to read under the lock, the writer would wait. The next sweep looks again.
+            if !tally::catch_up(app, id).await? {
+                return Ok(false);
+            }
+            app.db().with_long_timeout().transaction(async |db| differs_under_lock(app, db, id).await).await
         }
     }
 }

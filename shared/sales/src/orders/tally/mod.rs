@@ -15,12 +15,12 @@ use types::{
     ids::{OrderId, VoucherId},
 };
 
-pub(crate) use self::write::add_up;
+pub(crate) use self::write::catch_up;
 pub use self::write::{add_up_all, repair};
 use super::status::Status;
 
 /// A reader takes up to this many orders one by one. More are added up first.
-pub const MAX_UNTALLIED: u32 = 500;
+const MAX_UNTALLIED: u32 = 500;
 /// As many as `made_after` tells apart.
 const MAX_PERIODS: u64 = 64;
 const COLUMNS: &str = "voucher_id, made_after, status, orders, checksum, offers, buyers";
@@ -67,10 +67,11 @@ pub fn read(app: &App, voucher: VoucherId) -> BoxFuture<'_, Result<Tally>> {
         let too_many = sqlx::query(
             "SELECT 1 FROM orders FORCE INDEX (untallied) WHERE is_tallied = FALSE AND voucher_id = ? LIMIT 1 OFFSET ?",
         );
-        if too_many.bind(voucher).bind(MAX_UNTALLIED).fetch_optional(app.db()).await?.is_none() {
+        let has_few = too_many.bind(voucher).bind(MAX_UNTALLIED).fetch_optional(app.db()).await?.is_none();
+        if has_few || catch_up(app, voucher).await? {
             return Tally::of(app.db(), voucher).await;
         }
-        app.db().report(async |db| write::add_up_and_read(db, voucher).await).await
+        app.db().report(async |db| Tally::of(db, voucher).await).await
     })
 }
 

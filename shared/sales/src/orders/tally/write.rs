@@ -1,40 +1,54 @@
 //! Writing the tallies.
 
+use futures::future::BoxFuture;
 use platform::{App, db::Db};
 use sqlx::{AssertSqlSafe, MySqlConnection, QueryBuilder};
+use tokio::{
+    sync::Mutex,
+    time::{Instant, timeout_at},
+};
 use types::{
     Result,
     ids::{OrderId, VoucherId},
 };
 
-use super::{COLUMNS, Tally, select_untallied};
+use super::{COLUMNS, select_untallied};
 
 /// Few, since a payment of one of them waits for the transaction.
 const ORDERS_PER_TRANSACTION: usize = 250;
-const MAX_TRANSACTIONS: u32 = 1000;
+/// In service timeouts. It leaves a very long backlog, as after an upgrade or an import, to the next sweep.
+const TIMEOUTS_PER_SWEEP: u32 = 20;
+
+/// One request of a process adds up at a time, so that many of them open one connection.
+#[derive(Default)]
+struct Turn(Mutex<()>);
 
 /// For the sweeper.
 pub async fn add_up_all(app: &App) -> Result<()> {
-    add_batches(&app.db().with_long_timeout(), None, MAX_TRANSACTIONS).await
+    let until = Instant::now() + app.settings().service_timeout() * TIMEOUTS_PER_SWEEP;
+    add_batches(&app.db().with_long_timeout(), None, until).await.map(drop)
 }
 
-/// Leaves the rest of a very long backlog, as after an upgrade or an import, to the next reader.
-pub(super) async fn add_up_and_read(db: &Db, voucher: VoucherId) -> Result<Tally> {
-    add_batches(db, Some(voucher), MAX_TRANSACTIONS / 10).await?;
-    Tally::of(db, voucher).await
+/// False if one service timeout was too short. It takes neither a connection from buyers nor a place from reports.
+pub(crate) fn catch_up(app: &App, voucher: VoucherId) -> BoxFuture<'_, Result<bool>> {
+    Box::pin(async move {
+        let (until, turn) = (Instant::now() + app.settings().service_timeout(), app.state::<Turn>());
+        let Ok(_turn) = timeout_at(until, turn.0.lock()).await else { return Ok(false) };
+        let own = app.with_own_pool(1);
+        let is_done = add_batches(own.db(), Some(voucher), until).await;
+        own.db().close().await;
+        is_done
+    })
 }
 
-pub(crate) async fn add_up(db: &Db, voucher: VoucherId) -> Result<()> {
-    add_batches(db, Some(voucher), MAX_TRANSACTIONS).await
-}
-
-async fn add_batches(db: &Db, voucher: Option<VoucherId>, transactions: u32) -> Result<()> {
-    for _ in 0..transactions {
-        if db.transaction(async |db| add_some(db, voucher).await).await? < ORDERS_PER_TRANSACTION {
-            break;
+/// Whether it came to the end in time.
+async fn add_batches(db: &Db, voucher: Option<VoucherId>, until: Instant) -> Result<bool> {
+    while db.transaction(async |db| add_some(db, voucher).await).await? == ORDERS_PER_TRANSACTION {
+        if Instant::now() >= until {
+            return Ok(false);
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 /// It never waits for an order, and takes no lock of a sale, so it has no place in the order of locks.
@@ -43,7 +57,8 @@ async fn add_some(db: &mut MySqlConnection, voucher: Option<VoucherId>) -> Resul
     if let Some(voucher) = voucher {
         take.push(" AND voucher_id = ").push_bind(voucher);
     }
-    take.push(format_args!(" LIMIT {ORDERS_PER_TRANSACTION} FOR UPDATE SKIP LOCKED"));
+    // The newest vouchers are those that are being sold and watched.
+    take.push(format_args!(" ORDER BY voucher_id DESC LIMIT {ORDERS_PER_TRANSACTION} FOR UPDATE SKIP LOCKED"));
     let orders: Vec<OrderId> = take.build_query_scalar().fetch_all(&mut *db).await?;
     if orders.is_empty() {
         return Ok(0);
@@ -71,9 +86,8 @@ fn add_to_tallies(changes: &str) -> String {
 
 /// Counts a voucher's orders anew, for tallies that were edited or whose orders were deleted by hand.
 pub async fn repair(app: &App, voucher: VoucherId) -> Result<()> {
-    let db = app.db().with_long_timeout();
-    db.transaction(async |db| forget(db, voucher).await).await?;
-    add_up(&db, voucher).await
+    app.db().with_long_timeout().transaction(async |db| forget(db, voucher).await).await?;
+    add_up_all(app).await
 }
 
 async fn forget(db: &mut MySqlConnection, voucher: VoucherId) -> Result<()> {
