@@ -167,6 +167,20 @@ async fn the_newest_sale_is_added_up_first_and_a_crash_half_way_counts_nothing_t
 }
 
 #[tokio::test]
+async fn no_order_is_stored_or_tallied_in_the_middle_of_a_repair() {
+    let site = Site::start().await;
+    let sale = site.new_sale(json!({"stock": 3})).await;
+    store_orders(&site, sale, 3, "0").await;
+    let (operator, mysql) = site.with_mysql_proxy().await;
+    let meanwhile = async {
+        assert!(rows(&site, "SELECT 1 FROM vouchers FOR SHARE SKIP LOCKED").await.is_empty());
+        tally::add_up_all(&site.app).await.unwrap();
+    };
+    mysql.hold_at("DELETE FROM order_tallies").interleave(tally::repair(&operator.app, sale), meanwhile).await.unwrap();
+    assert_eq!(tally::read(&site.app, sale).await.unwrap().count(Status::Paid), 3);
+}
+
+#[tokio::test]
 async fn the_entries_of_a_large_draw_are_estimated_from_a_few() {
     let (site, counter) = Site::start_stopped().await.with_query_counter().await;
     let (sale, admin) = (site.new_draw(json!({})).await, site.admin().await);

@@ -91,6 +91,8 @@ pub async fn repair(app: &App, voucher: VoucherId) -> Result<()> {
 }
 
 async fn forget(db: &mut MySqlConnection, voucher: VoucherId) -> Result<()> {
+    // A new order needs this row. One that was stored and tallied between the next two statements would be lost.
+    sqlx::query("SELECT id FROM vouchers WHERE id = ? FOR UPDATE").bind(voucher).execute(&mut *db).await?;
     sqlx::query("UPDATE orders SET tallied_as = NULL WHERE voucher_id = ?").bind(voucher).execute(&mut *db).await?;
     sqlx::query("DELETE FROM order_tallies WHERE voucher_id = ?").bind(voucher).execute(db).await?;
     Ok(())
