@@ -45,7 +45,7 @@ def measure(deployment: Deployment) -> list[Table]:
 
 
 class Sale:
-    """Its first orders are written straight to MySQL, each for a buyer of its own."""
+    """Its first orders are written straight to MySQL, already tallied, each for a buyer of its own."""
 
     def __init__(self, deployment: Deployment, size: int) -> None:
         step(f"Writing {size:,} buyers and their orders")
@@ -61,8 +61,11 @@ class Sale:
         buyers = deployment.add_users(size)
         deployment.sql(f"""
             SET foreign_key_checks = 0, unique_checks = 0;
-            INSERT INTO orders (id, user_id, voucher_id, in_sale, status, price, created_at)
-            SELECT (1 << 58) + id, id, {self.id}, TRUE, 'paid', 100, NOW() FROM users WHERE id >= {buyers.start};
+            INSERT INTO orders (id, user_id, voucher_id, in_sale, status, tallied_as, price, created_at)
+            SELECT (1 << 58) + id, id, {self.id}, TRUE, 'paid', 'paid', 100, NOW()
+            FROM users WHERE id >= {buyers.start};
+            INSERT INTO order_tallies (voucher_id, made_after, status, orders, checksum, offers, buyers)
+            SELECT {self.id}, 0, 'paid', COUNT(*), SUM(id % 1000000000), SUM(id >> 30 & 3 = 1), COUNT(*) FROM orders;
             UPDATE sales SET taken = {size};
             ANALYZE TABLE users, orders;
             ALTER INSTANCE ENABLE INNODB REDO_LOG""")
