@@ -20,6 +20,7 @@ from .report import Figures, Table
 PRICE = 100
 # The small crowd, and those who load the page a second time, are one in so many.
 SAMPLE = 10
+MAX_CALLS_OF_LOSER = 3
 TO_THE_CDN = "Requests to the CDN"
 
 
@@ -74,6 +75,7 @@ class Visit:
             f"{len(watchers):,} people": {label: float(counts[label]) for label in (TO_THE_CDN, PUBLIC, PERSONAL)}
             for watchers, counts in ((sample, few_watching), (crowd, all_watching))
         }
+        _hold_to_limits(people["A loser new to Redis"], all_watching, sizes.watch_seconds)
         return [Table.of("The whole visit", people), Table.of(f"Watching for {sizes.watch_seconds} s", crowds)]
 
     def _for_each(self, people: list[Person], step: Step, then: Callable[[], None] = lambda: None) -> Figures:
@@ -110,6 +112,15 @@ class Visit:
         answer = json.loads(loopback.send(method, self.backend.url + path, json.dumps(form).encode(), headers))
         if not answer["success"]:
             raise StackError(f"{path} was answered with {answer}")
+
+
+def _hold_to_limits(loser: Figures, watching: Counter[str], seconds: int) -> None:
+    if loser[PERSONAL] > MAX_CALLS_OF_LOSER:
+        raise StackError(f"a loser made {loser[PERSONAL]} function calls, and the limit is {MAX_CALLS_OF_LOSER}.")
+    # One a second. At first the copy may be too old to serve, and then each connection is sent on.
+    limit = seconds + 1 + browsers.CONNECTIONS
+    if watching[PUBLIC] > limit:
+        raise StackError(f"watching made {watching[PUBLIC]} origin requests, and the limit is {limit}.")
 
 
 def _total(*steps: Figures) -> Figures:
