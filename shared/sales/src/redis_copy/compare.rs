@@ -74,7 +74,7 @@ pub async fn has_drifted(app: &App, id: VoucherId, earlier: Digest) -> Result<bo
         Look::Different(mysql) if mysql == earlier => Ok(true),
         Look::Different(_) => {
             // With much to read under the lock, the writer would wait. The next sweep looks again.
-            if !tally::catch_up(app, id).await? {
+            if !tally::add_up(app, id).await? {
                 return Ok(false);
             }
             app.db().with_long_timeout().transaction(async |db| differs_under_lock(app, db, id).await).await

@@ -15,7 +15,7 @@ use types::{
     ids::{OrderId, VoucherId},
 };
 
-pub(crate) use self::write::catch_up;
+pub(crate) use self::write::add_up;
 pub use self::write::{add_up_all, repair};
 use super::status::Status;
 
@@ -68,7 +68,7 @@ pub fn read(app: &App, voucher: VoucherId) -> BoxFuture<'_, Result<Tally>> {
             "SELECT 1 FROM orders FORCE INDEX (untallied) WHERE is_tallied = FALSE AND voucher_id = ? LIMIT 1 OFFSET ?",
         );
         let has_few = too_many.bind(voucher).bind(MAX_UNTALLIED).fetch_optional(app.db()).await?.is_none();
-        if has_few || catch_up(app, voucher).await? {
+        if has_few || write::add_up_apart(app, voucher).await? {
             return Tally::of(app.db(), voucher).await;
         }
         app.db().report(async |db| Tally::of(db, voucher).await).await

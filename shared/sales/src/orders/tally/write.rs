@@ -1,11 +1,10 @@
 //! Writing the tallies.
 
-use futures::future::BoxFuture;
 use platform::{App, db::Db};
 use sqlx::{AssertSqlSafe, MySqlConnection, QueryBuilder};
 use tokio::{
     sync::Mutex,
-    time::{Instant, timeout_at},
+    time::{Instant, timeout},
 };
 use types::{
     Result,
@@ -29,16 +28,19 @@ pub async fn add_up_all(app: &App) -> Result<()> {
     add_batches(&app.db().with_long_timeout(), None, until).await.map(drop)
 }
 
-/// False if one service timeout was too short. It takes neither a connection from buyers nor a place from reports.
-pub(crate) fn catch_up(app: &App, voucher: VoucherId) -> BoxFuture<'_, Result<bool>> {
-    Box::pin(async move {
-        let (until, turn) = (Instant::now() + app.settings().service_timeout(), app.state::<Turn>());
-        let Ok(_turn) = timeout_at(until, turn.0.lock()).await else { return Ok(false) };
-        let own = app.with_own_pool(1);
-        let is_done = add_batches(own.db(), Some(voucher), until).await;
-        own.db().close().await;
-        is_done
-    })
+/// False if one service timeout was too short.
+pub(crate) async fn add_up(app: &App, voucher: VoucherId) -> Result<bool> {
+    add_batches(&app.db().with_long_timeout(), Some(voucher), Instant::now() + app.settings().service_timeout()).await
+}
+
+/// The same for a request. It takes neither a connection from buyers nor a place from reports.
+pub(super) async fn add_up_apart(app: &App, voucher: VoucherId) -> Result<bool> {
+    let turn = app.state::<Turn>();
+    let Ok(_turn) = timeout(app.settings().service_timeout(), turn.0.lock()).await else { return Ok(false) };
+    let own = app.with_own_pool(1);
+    let is_done = add_up(&own, voucher).await;
+    own.db().close().await;
+    is_done
 }
 
 /// Whether it came to the end in time.
