@@ -5,9 +5,10 @@ use std::time::Duration;
 use futures::future::join_all;
 use harness::{PRICE, Site};
 use platform::queue::Queue;
-use sales::orders::tally;
+use sales::orders::{Status, tally};
 use serde_json::{Value, json};
 use sqlx::Connection;
+use strum::VariantArray;
 use types::ids::VoucherId;
 
 use crate::import::rows;
@@ -121,6 +122,62 @@ async fn the_statement_holds_the_tallies_to_the_rows() {
         tally::repair(&site.app, sale).await.unwrap();
         site.clean_statement(sale).await;
     }
+}
+
+#[tokio::test]
+async fn an_order_is_counted_once_in_each_status_that_it_is_given() {
+    let site = Site::start().await;
+    let sale = site.new_sale(json!({})).await;
+    store_orders(&site, sale, 1, "0").await;
+    for &status in Status::VARIANTS.iter().filter(|&&status| status != Status::Reserved) {
+        sqlx::query("UPDATE orders SET status = ?").bind(status).execute(site.app.db()).await.unwrap();
+        for _ in ["as the order is", "from its tally"] {
+            let tally = tally::read(&site.app, sale).await.unwrap();
+            assert!(
+                Status::VARIANTS.iter().all(|&other| tally.count(other) == u64::from(other == status)),
+                "{status:?}"
+            );
+            tally::add_up_all(&site.app).await.unwrap();
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_newest_sale_is_added_up_first_and_a_crash_half_way_counts_nothing_twice() {
+    let site = Site::start().await;
+    let (old, new) = (site.new_sale(json!({"stock": 300})).await, site.new_sale(json!({"stock": 300})).await);
+    for sale in [old, new] {
+        store_orders(&site, sale, 300, "0").await;
+    }
+    let (dying, mysql) = site.with_mysql_proxy().await;
+    let crash = async {
+        let free =
+            format!("SELECT id FROM orders FORCE INDEX (PRIMARY) WHERE voucher_id = {old} FOR SHARE SKIP LOCKED");
+        assert_eq!(rows(&site, &free).await.len(), 300);
+        mysql.cut();
+    };
+    let before_the_mark = mysql.hold_at("SET tallied_as = status");
+    assert!(before_the_mark.interleave(tally::add_up_all(&dying.app), crash).await.is_err());
+    for _ in ["after the crash", "after the next sweep"] {
+        for sale in [old, new] {
+            assert_eq!(tally::read(&site.app, sale).await.unwrap().count(Status::Paid), 300);
+        }
+        tally::add_up_all(&site.app).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn no_order_is_stored_or_tallied_in_the_middle_of_a_repair() {
+    let site = Site::start().await;
+    let sale = site.new_sale(json!({"stock": 3})).await;
+    store_orders(&site, sale, 3, "0").await;
+    let (operator, mysql) = site.with_mysql_proxy().await;
+    let meanwhile = async {
+        assert!(rows(&site, "SELECT 1 FROM vouchers FOR SHARE SKIP LOCKED").await.is_empty());
+        tally::add_up_all(&site.app).await.unwrap();
+    };
+    mysql.hold_at("DELETE FROM order_tallies").interleave(tally::repair(&operator.app, sale), meanwhile).await.unwrap();
+    assert_eq!(tally::read(&site.app, sale).await.unwrap().count(Status::Paid), 3);
 }
 
 #[tokio::test]
