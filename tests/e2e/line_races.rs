@@ -171,6 +171,35 @@ async fn a_unit_that_comes_free_as_somebody_joins_is_sold_or_offered_and_nothing
 }
 
 #[tokio::test]
+async fn whoever_joins_while_an_empty_line_hands_its_unit_back_is_offered_it() {
+    let it = SoldOut::with_line_of(1).await;
+    let (joiner, (expiry, redis)) = (it.site.user().await, it.site.with_redis_proxy().await);
+    it.line[0].leave(it.sale).await.data();
+    it.holder.cancel(it.order).await.data();
+    let joins = async { assert_eq!(joiner.enter(it.sale).await.data()["place"], 1) };
+    // The step has found nobody waiting, and asks Redis whether the race can open.
+    assert!(redis.hold_at("EVALSHA").interleave(expiry.step_line(it.sale), joins).await);
+    joiner.offer(it.sale).await;
+    it.site.clean_statement(it.sale).await;
+}
+
+#[tokio::test]
+async fn nobody_is_told_that_they_wait_until_redis_has_stopped_the_race() {
+    let it = SoldOut::with_line_of(0).await;
+    let (joiner, (cut_off, redis)) = (it.site.user().await, it.site.with_redis_proxy().await);
+    let unlucky = joiner.on(&cut_off);
+    let lost = redis.hold_at("\"handover\"").interleave(unlucky.enter(it.sale), async { redis.cut() });
+    assert_eq!(lost.await.status, 503);
+    assert_eq!(joiner.enter(it.sale).await.data()["place"], 1);
+
+    it.holder.cancel(it.order).await.data();
+    assert_eq!(it.site.user().await.buy(it.sale).await.code(), "sold_out");
+    it.site.drain(Queue::Expiries).await;
+    joiner.offer(it.sale).await;
+    it.site.clean_statement(it.sale).await;
+}
+
+#[tokio::test]
 async fn the_next_has_the_unit_if_the_head_leaves_is_banned_or_holds_an_order() {
     let it = SoldOut::with_line_of(4).await;
     let ([leaver, banned, owner, _], db) = (<&[Client; 4]>::try_from(&it.line[..]).unwrap(), it.site.app.db());

@@ -46,7 +46,7 @@ async fn enter_sale(State(app): State<App>, Buyer(user): Buyer, Path(id): Path<V
     }
     // Also for a repeat, whose first try may have died before this.
     sales::viewer::forget(&app, user).await;
-    line::stop_the_race(&app, id).await?;
+    sales::stop_the_race(&app, id).await?;
     Ok(Data(Entry::find(&app, &sale, user).await?.ok_or(Code::Busy)?))
 }
 

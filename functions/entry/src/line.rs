@@ -32,16 +32,6 @@ pub async fn join(app: &App, sale: &Sale, user: UserId) -> Result<()> {
     app.db().transaction(join).await
 }
 
-/// Somebody is told that they wait only once nobody can buy past them. So the first to join takes the sale's lock too.
-pub async fn stop_the_race(app: &App, sale: VoucherId) -> Result<()> {
-    let races_past_the_line = sqlx::query_scalar(
-        "SELECT EXISTS (SELECT * FROM sales JOIN sale_lines USING (voucher_id)
-                        WHERE voucher_id = ? AND sold_by = 'race' AND waiting > 0)",
-    );
-    let races_past_the_line: bool = races_past_the_line.bind(sale).fetch_one(app.db()).await?;
-    if races_past_the_line { inventory::look_at_line(app, app.db(), sale).await } else { Ok(()) }
-}
-
 pub async fn leave(app: &App, sale: VoucherId, user: UserId) -> Result<()> {
     let leave = async |db: &mut MySqlConnection| {
         let line = Line::lock(db, sale).await?;

@@ -21,6 +21,7 @@ use crate::{
         outbox,
         repair::sync_all,
         survey::{Survey, survey},
+        sync::sync_changes,
     },
     reservations::write,
     sale::{self, Sale, SoldBy},
@@ -30,25 +31,38 @@ use crate::{
 const WINS_PER_STEP: isize = 320;
 const WAIT_FOR_WRITERS: Duration = Duration::from_secs(1);
 
+/// Somebody is told that they wait only once nobody can buy past them. So the first to join takes the sale's lock too.
+pub async fn stop_the_race(app: &App, id: VoucherId) -> Result<()> {
+    let sold_by = sqlx::query_scalar(
+        "SELECT sold_by FROM sales JOIN sale_lines USING (voucher_id) WHERE voucher_id = ? AND waiting > 0",
+    );
+    let sold_by: Option<SoldBy> = sold_by.bind(id).fetch_optional(app.db()).await?;
+    if !matches!(sold_by, Some(SoldBy::Race | SoldBy::Handover)) {
+        return Ok(());
+    }
+    if sold_by == Some(SoldBy::Race) {
+        inventory::look_at_line(app, app.db(), id).await?;
+    }
+    // Another request may have stopped it in MySQL, and died or not yet told Redis.
+    let sale = sale::find(app.db(), id).await?;
+    sync_changes(app, id, sale.as_ref(), &[], None).await
+}
+
 /// One step for a line: a batch of offers, or a change of hands. If more is left to do, a message asks for it.
 pub fn serve_line(app: &App, id: VoucherId) -> BoxFuture<'_, Result<()>> {
     Box::pin(async move {
         let db = app.db().with_long_timeout();
-        inventory::look_at_line(app, &db, id).await?;
+        let found_waiting = inventory::look_at_line(app, &db, id).await?;
         let Some(sale) = sale::find(&db, id).await?.filter(|sale| app.now() < sale.ends_at) else { return Ok(()) };
         match sale.sold_by {
             SoldBy::Handover => store_queued_wins(app, id).await?,
-            SoldBy::Line if sale.left() > 0 && !has_waiting(app, id).await? => {}
+            // Whoever has joined since that look is served by the change below.
+            SoldBy::Line if sale.left() > 0 && !found_waiting => {}
             _ => return Ok(()),
         }
         let redis = informed_survey(app, &sale).await?;
         inventory::change(app, &db, id, async |inventory| inventory.hand_over(redis).await).await
     })
-}
-
-async fn has_waiting(app: &App, id: VoucherId) -> Result<bool> {
-    let waiting = sqlx::query_scalar("SELECT waiting > 0 FROM sale_lines WHERE voucher_id = ?");
-    Ok(waiting.bind(id).fetch_one(app.db()).await?)
 }
 
 /// The line need not wait for the queue, nor for a win whose message was never sent.

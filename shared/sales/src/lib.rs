@@ -20,7 +20,7 @@ mod statement;
 pub mod viewer;
 
 pub use self::{
-    handover::serve_line,
+    handover::{serve_line, stop_the_race},
     keys::{SaleKeys, tried_sales_key},
     redis_copy::{
         compare::{Agreement, Look, SYNC_WITHIN, compare, has_drifted, look},

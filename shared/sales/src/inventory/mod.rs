@@ -9,8 +9,8 @@ mod serving;
 mod stock;
 mod stops;
 
+pub(crate) use self::serving::look_at_line;
 pub use self::{
     change::{Ending, Inventory, change},
-    serving::look_at_line,
     stock::{StockChange, change_stock, end_stale_withdrawals},
 };

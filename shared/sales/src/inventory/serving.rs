@@ -14,8 +14,11 @@ use crate::{
 };
 
 /// A change that does only what every change does for a line: it stops the race if somebody waits, or makes offers.
-pub async fn look_at_line(app: &App, db: &Db, sale: VoucherId) -> Result<()> {
-    change(app, db, sale, async |_| Ok(())).await
+///
+/// Says whether it found anybody waiting.
+pub async fn look_at_line(app: &App, db: &Db, sale: VoucherId) -> Result<bool> {
+    let look = async |inventory: &mut Inventory<'_>| inventory.has_waiting().await;
+    change(app, db, sale, look).await
 }
 
 impl Inventory<'_> {
@@ -61,7 +64,8 @@ impl Inventory<'_> {
 
     /// The answer holds until the commit, since this takes the line's lock.
     async fn has_waiting(&mut self) -> Result<bool> {
-        Ok(Line::lock(self.db, self.voucher).await?.waiting > 0)
+        let has_line = self.sale().is_some_and(|sale| sale.has_line);
+        Ok(has_line && Line::lock(self.db, self.voucher).await?.waiting > 0)
     }
 }
 
