@@ -35,6 +35,34 @@ async fn the_winner_of_a_draw_is_told_until_when_and_losers_get_no_sms() {
 }
 
 #[tokio::test]
+async fn an_offer_whose_notice_was_not_queued_is_told_by_the_sweeper() {
+    let it = SoldOut::with_line_of(0).await;
+    let (phone, (instance, sqs)) = (new_phone(), it.site.with_aws_proxy().await);
+    let (owner, next) = (it.site.log_in_by_sms(&phone).await, it.site.user().await);
+    for user in [&owner, &next] {
+        user.enter(it.sale).await.data();
+    }
+    it.site.drain(Queue::Expiries).await;
+    sqs.cut();
+    it.holder.on(&instance).cancel(it.order).await.data();
+    let offer = owner.offer(it.sale).await;
+    it.site.drain(Queue::Notices).await;
+    assert!(it.site.notices_to(&phone).await.is_empty());
+
+    it.site.advance(Duration::from_mins(1));
+    it.site.sweep().await;
+    it.site.drain(Queue::Notices).await;
+    let told = it.site.notices_to(&phone).await;
+    assert!(told.len() == 1 && told[0].contains(&offer.to_string()), "{told:?}");
+
+    owner.leave(it.sale).await.data();
+    next.offer(it.sale).await;
+    let untold = sqlx::query_scalar("SELECT COUNT(*) FROM untold_offers");
+    let untold: i64 = untold.fetch_one(it.site.app.db()).await.unwrap();
+    assert_eq!(untold, 0, "a notice that was queued is not queued again");
+}
+
+#[tokio::test]
 async fn an_offer_has_the_commission_and_the_validity_of_the_moment_at_which_it_is_made() {
     let site = Site::start_stopped().await;
     let (admin, shop, until) = (site.admin().await, site.new_shop(json!({})).await, site.app.now() + ENTERING * 2);

@@ -49,6 +49,7 @@ fn all_chores(app: &App, deadline: Instant) -> Vec<Chore<'_>> {
         ("draws", lines::schedule_draws(app).boxed()),
         ("full draws", lines::mark_full_draws(app).boxed()),
         ("lines", lines::serve(app).boxed()),
+        ("untold offers", ::sales::line::untold::tell(app).boxed()),
         ("reminders", notices::queue_reminders(app).boxed()),
         ("vouchers that run out soon", validity::remind(app).boxed()),
         ("vouchers that have run out", run_out.boxed()),

@@ -31,3 +31,9 @@ pub async fn send_after(app: &App, delay: Duration, notices: impl IntoIterator<I
     let delayed: Vec<_> = notices.into_iter().map(|notice| (notice, delay)).collect();
     Queue::Notices.send_all(app, &delayed).await
 }
+
+pub(crate) async fn tell_winners(app: &App, orders: &[OrderId]) -> Result<()> {
+    let wins: Vec<Notice> =
+        orders.chunks(RECIPIENTS_PER_NOTICE).map(|orders| Notice::Win { orders: orders.to_vec() }).collect();
+    send_after(app, Duration::ZERO, wins).await
+}

@@ -18,6 +18,7 @@ use super::{
 };
 use crate::{
     deadlines,
+    line::untold,
     notices::{self, Notice, RECIPIENTS_PER_NOTICE},
     orders::{
         Cause, OrderState, Reservation, Status,
@@ -52,6 +53,8 @@ pub(super) struct Changes {
     pub sale: Option<Sale>,
     pub has_new_terms: bool,
     pub granted: Vec<Granted>,
+    /// Those of them that went to the line.
+    pub offers: Vec<OrderId>,
     clashes: Vec<Reservation>,
     pub ended: Vec<OrderState>,
     /// Those of them that were cancelled, and not by their buyers.
@@ -183,7 +186,7 @@ impl Changes {
                 cancellations.map(|orders| Notice::Cancellation { orders: orders.to_vec() }).collect();
             let (synced, followed_up, told) = tokio::join!(
                 self.tell_redis(app),
-                follow_up(app, standing),
+                follow_up(app, standing, &self.offers),
                 notices::send_after(app, Duration::ZERO, cancellations)
             );
             // After the sync, which the next step would otherwise find missing.
@@ -214,12 +217,11 @@ impl Changes {
 }
 
 /// Tells the winners, and starts their time to pay.
-async fn follow_up(app: &App, granted: &[Granted]) -> Result<()> {
+async fn follow_up(app: &App, granted: &[Granted], offers: &[OrderId]) -> Result<()> {
     let unpaid = || granted.iter().filter(|row| row.order.status == Status::Unpaid);
     let winners: Vec<OrderId> = unpaid().map(|row| row.order.id).collect();
-    let wins = winners.chunks(RECIPIENTS_PER_NOTICE).map(|orders| Notice::Win { orders: orders.to_vec() });
-    let wins: Vec<Notice> = wins.collect();
     let due: Vec<_> = unpaid().filter_map(|row| Some((row.order.id, row.pay_deadline?))).collect();
-    let sent = tokio::join!(deadlines::schedule(app, &due), notices::send_after(app, Duration::ZERO, wins));
-    sent.0.and(sent.1)
+    let (scheduled, told) = tokio::join!(deadlines::schedule(app, &due), notices::tell_winners(app, &winners));
+    told?;
+    scheduled.and(untold::forget(app, offers).await)
 }

@@ -8,7 +8,7 @@ use super::{
     offers,
 };
 use crate::{
-    line::{Line, LineDue},
+    line::{Line, LineDue, untold},
     redis_copy::survey::Survey,
     sale::SoldBy,
 };
@@ -28,6 +28,8 @@ impl Inventory<'_> {
         if sale.sold_by == SoldBy::Line && sale.left() > 0 && sale.is_running(self.now) {
             let served = offers::make(self.db, sale, self.now).await?;
             sale.taken += served.offers.len() as u32;
+            self.changes.offers = served.offers.iter().map(|offer| offer.order.id).collect();
+            untold::note(self.db, &self.changes.offers).await?;
             self.changes.granted.extend(served.offers);
             self.changes.has_moved_line = served.has_moved;
         } else if sale.sold_by == SoldBy::Race && self.has_waiting().await? {

@@ -7,6 +7,7 @@ mod departures;
 pub mod draw;
 mod due;
 mod turns;
+pub mod untold;
 
 pub use self::{
     departures::place_of,
