@@ -46,3 +46,12 @@ async fn entrants_count_until_they_have_an_offer() {
     site.admin().await.change_stock(sale, 2, "more").await.data();
     assert_eq!(demand(&site, sale).await, figures(1, json!({"entries": 5, "waiting": 1, "offers": 4})));
 }
+
+#[tokio::test]
+async fn a_sale_that_ends_before_its_draw_has_turned_everybody_away() {
+    let site = Site::start_stopped().await;
+    let sale = site.new_draw(json!({"stock": 2})).await;
+    site.entrants(sale, 3).await;
+    site.admin().await.post(&format!("/voucher/{sale}/end"), Value::Null).await.data();
+    assert_eq!(demand(&site, sale).await["turnedAway"], 3);
+}

@@ -50,7 +50,8 @@ pub async fn sale_demand(State(app): State<App>, staff: Staff, Path(id): Path<Vo
     // MySQL knows of these, even if Redis has lost its count.
     let entered = line.as_ref().map_or(0, |line| line.waiting.max(line.entries.unwrap_or(0)));
     let people = asked.max(buyers).max(entered.into());
-    let served = if sale.sold_by == SoldBy::Draw { sale.stock.into() } else { buyers };
+    let awaits_draw = sale.sold_by == SoldBy::Draw && app.now() < sale.ends_at;
+    let served = if awaits_draw { sale.stock.into() } else { buyers };
     let turned_away = people.saturating_sub(served);
     Ok(Data(Demand { people, turned_away, would_have_paid: turned_away.saturating_mul(sale.pay_value.0), line }))
 }
