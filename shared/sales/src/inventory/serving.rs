@@ -8,14 +8,17 @@ use super::{
     offers,
 };
 use crate::{
-    line::{Line, LineDue},
+    line::{Line, LineDue, untold},
     redis_copy::survey::Survey,
     sale::SoldBy,
 };
 
 /// A change that does only what every change does for a line: it stops the race if somebody waits, or makes offers.
-pub async fn look_at_line(app: &App, db: &Db, sale: VoucherId) -> Result<()> {
-    change(app, db, sale, async |_| Ok(())).await
+///
+/// Says whether it found anybody waiting.
+pub async fn look_at_line(app: &App, db: &Db, sale: VoucherId) -> Result<bool> {
+    let look = async |inventory: &mut Inventory<'_>| inventory.has_waiting().await;
+    change(app, db, sale, look).await
 }
 
 impl Inventory<'_> {
@@ -25,6 +28,8 @@ impl Inventory<'_> {
         if sale.sold_by == SoldBy::Line && sale.left() > 0 && sale.is_running(self.now) {
             let served = offers::make(self.db, sale, self.now).await?;
             sale.taken += served.offers.len() as u32;
+            self.changes.offers = served.offers.iter().map(|offer| offer.order.id).collect();
+            untold::note(self.db, &self.changes.offers).await?;
             self.changes.granted.extend(served.offers);
             self.changes.has_moved_line = served.has_moved;
         } else if sale.sold_by == SoldBy::Race && self.has_waiting().await? {
@@ -61,7 +66,8 @@ impl Inventory<'_> {
 
     /// The answer holds until the commit, since this takes the line's lock.
     async fn has_waiting(&mut self) -> Result<bool> {
-        Ok(Line::lock(self.db, self.voucher).await?.waiting > 0)
+        let has_line = self.sale().is_some_and(|sale| sale.has_line);
+        Ok(has_line && Line::lock(self.db, self.voucher).await?.waiting > 0)
     }
 }
 
