@@ -117,8 +117,10 @@ async fn a_draw_that_dies_or_runs_twice_gives_the_same_line_and_one_offer_each()
     assert_eq!(site.clean_statement(sale).await.live, 850);
     site.drain(Queue::Expiries).await;
 
+    // MySQL's statistics are those of empty tables, and could make it compare every pair.
     let stored = sqlx::query_as(
-        "SELECT number, orders.id IS NOT NULL FROM line_turns AS turns JOIN draw_entries USING (voucher_id, user_id)
+        "SELECT number, orders.id IS NOT NULL
+         FROM draw_entries STRAIGHT_JOIN line_turns AS turns FORCE INDEX (of_person) USING (voucher_id, user_id)
          LEFT JOIN orders ON orders.id = order_id AND orders.user_id = turns.user_id ORDER BY position",
     );
     let stored: Vec<(String, bool)> = stored.fetch_all(db).await.unwrap();

@@ -110,6 +110,7 @@ async fn closing_leaves_no_trace_of_the_person_and_the_books_as_they_were() {
     let (site, me, friend) = (&it.site, &it.me, &it.friend);
     site.import_blogs(me.id.0, 201).await;
     site.drain(Queue::Orders).await;
+    sales::orders::tally::add_up_all(&site.app).await.unwrap();
     let books = "CHECKSUM TABLE orders, payments, credit_entries, credit_balances";
     let (before, traces) = (rows(site, books).await, it.traces().await);
     assert!(traces.contains(&"deliveries phone".to_owned()) && traces.len() > 8, "{traces:?}");

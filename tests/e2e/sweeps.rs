@@ -125,7 +125,7 @@ async fn a_sync_that_is_under_way_at_each_look_is_no_drift() {
         let (app, earlier) = (site.app.clone(), earlier.unwrap());
         verdict = Some(tokio::spawn(async move { sales::has_drifted(&app, sale, earlier).await }));
         let is_locked =
-            async || rows(&site, "SELECT 1 FROM sales FOR SHARE SKIP LOCKED").await.is_empty().then_some(());
+            async || rows(&site, "SELECT stock FROM sales FOR SHARE SKIP LOCKED").await.is_empty().then_some(());
         eventually("the sale was locked", is_locked).await;
     };
     redis.hold_at(ORDERS).interleave(writer.drain(Queue::Orders), second_look).await;
