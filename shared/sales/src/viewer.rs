@@ -87,7 +87,8 @@ async fn flags(db: &Db, user: UserId, sale: Option<VoucherId>) -> Result<Flags> 
         "SELECT is_admin OR EXISTS (SELECT * FROM shop_staff WHERE user_id = users.id) AS is_staff,
                 EXISTS (SELECT * FROM reminders WHERE voucher_id = ? AND user_id = users.id) AS has_reminder,
                 EXISTS (SELECT * FROM draw_entries WHERE voucher_id = ? AND user_id = users.id)
-                    OR EXISTS (SELECT * FROM line_turns WHERE voucher_id = ? AND user_id = users.id) AS has_entered
+                    OR EXISTS (SELECT * FROM line_turns FORCE INDEX (of_person)
+                               WHERE voucher_id = ? AND user_id = users.id) AS has_entered
          FROM users WHERE id = ?",
     );
     let flags = flags.bind(sale).bind(sale).bind(sale).bind(user).fetch_optional(db).await?;

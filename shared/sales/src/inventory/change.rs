@@ -75,11 +75,12 @@ pub async fn change<T>(
     voucher: VoucherId,
     work: impl AsyncFnOnce(&mut Inventory<'_>) -> Result<T>,
 ) -> Result<T> {
-    let (now, mut changes) = (app.now(), Changes::default());
+    let mut changes = Changes::default();
     let locked = async |db: &mut MySqlConnection| {
         changes.sale = sale::lock(db, voucher).await?;
         let before = changes.sale.clone();
-        let mut inventory = Inventory { db, voucher, now, changes: &mut changes };
+        // The time is read under the lock, so that it is not earlier than that of a change which this one waited for.
+        let mut inventory = Inventory { db, voucher, now: app.now(), changes: &mut changes };
         let outcome = work(&mut inventory).await?;
         inventory.finish(before).await.map(|()| outcome)
     };
