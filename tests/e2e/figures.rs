@@ -173,7 +173,9 @@ async fn no_order_is_stored_or_tallied_in_the_middle_of_a_repair() {
     store_orders(&site, sale, 3, "0").await;
     let (operator, mysql) = site.with_mysql_proxy().await;
     let meanwhile = async {
-        assert!(rows(&site, "SELECT 1 FROM vouchers FOR SHARE SKIP LOCKED").await.is_empty());
+        // The lock that a new order's foreign key takes.
+        let voucher = format!("SELECT 1 FROM vouchers WHERE id = {sale} FOR SHARE SKIP LOCKED");
+        assert!(rows(&site, &voucher).await.is_empty());
         tally::add_up_all(&site.app).await.unwrap();
     };
     mysql.hold_at("DELETE FROM order_tallies").interleave(tally::repair(&operator.app, sale), meanwhile).await.unwrap();
