@@ -53,7 +53,7 @@ class LambdaStack(unittest.TestCase):
         order = self.stack.buy(self.stack.new_sale(stock=1), self.stack["admin_token"])["data"]
         log = (self.stack.folder / "logs" / "seckill.log").read_text()
         [line] = (json.loads(line) for line in log.splitlines() if order in line)
-        self.assertEqual(line["order_id"], order)
+        self.assertEqual(line["order_ids"], order)
         self.assertTrue(any(span.get("requestId") for span in line["spans"]), line)
 
     def test_audit_repairs_a_holder_that_redis_forgot(self):
