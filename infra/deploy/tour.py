@@ -109,7 +109,7 @@ class Tour:
         sale = f"/sales/{self._post('/voucher/seckill', {'shopId': 1, **terms, **times})}"
         state = self._call("PUT", f"{sale}/entry", token=customer)["state"]
         _expect(state == "entered", f"the entry is {state}")
-        _expect(self._call("GET", sale)["awaitsDraw"], "the sale is no draw")
+        _expect(self._call("GET", sale)["sale"]["awaitsDraw"], "the sale is no draw")
         _expect("commitment" in self._call("GET", f"{sale}/draw"), "the draw has no commitment")
 
     def _send_webhook(self) -> None:

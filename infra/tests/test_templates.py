@@ -326,8 +326,8 @@ class WhatTheCodeExpects(unittest.TestCase):
 
     def test_a_crowd_shares_a_copy_and_the_origin_sees_no_query_that_the_key_lacks(self):
         for policy in self.stack.of_type("AWS::CloudFront::CachePolicy").values():
-            config = policy["Properties"]["CachePolicyConfig"]
-            self.assertEqual(config["MinTTL"], 1)
+            config = policy["CachePolicyConfig"]
+            self.assertEqual(int(config["MinTTL"]), 1)
             key = config["ParametersInCacheKeyAndForwardedToOrigin"]
             self.assertEqual(key["CookiesConfig"], {"CookieBehavior": "none"})
         forwarded = self.stack.resources["PublicRequests"]["Properties"]["OriginRequestPolicyConfig"]
@@ -339,7 +339,7 @@ class WhatTheCodeExpects(unittest.TestCase):
                 self.assertIn("OPTIONS", behaviour["AllowedMethods"], behaviour["PathPattern"])
                 self.assertNotIn("OPTIONS", behaviour.get("CachedMethods", []))
         for policy in self.stack.of_type("AWS::CloudFront::CachePolicy").values():
-            key = policy["Properties"]["CachePolicyConfig"]["ParametersInCacheKeyAndForwardedToOrigin"]
+            key = policy["CachePolicyConfig"]["ParametersInCacheKeyAndForwardedToOrigin"]
             self.assertIn("Origin", key["HeadersConfig"]["Headers"])
 
     def test_new_code_waits_for_the_migration(self):
