@@ -1,15 +1,16 @@
 -- Ends the sessions of some users of one lane that MySQL does not have, and moves the lane's mark. A rollback undoes
--- both or neither. A hash may also hold the sessions of another user with the same tag.
+-- both or neither. A hash may also hold the sessions of another user with the same tag. A session that was
+-- opened since MySQL was read is ended too, and its next request restores it.
 --
--- KEYS     the lane's mark, then for each user their sessions and the note of restore_sessions.lua
+-- KEYS     the lane's mark, then each user's sessions
 -- ARGV     the mark as it was read, the new one, milliseconds to keep it, then for each user their id and the digests
 --          of their open sessions, in one string
 -- Returns  the users who had such a session
 
 local mark, users = KEYS[1], {}
 
-for i = 2, #KEYS, 2 do
-  local sessions, note, user, open = KEYS[i], KEYS[i + 1], ARGV[i + 2], ARGV[i + 3]
+for i = 2, #KEYS do
+  local sessions, user, open = KEYS[i], ARGV[2 * i], ARGV[2 * i + 1]
   local all, ended = redis.call('HGETALL', sessions), 0
   for j = 1, #all, 2 do
     if all[j + 1]:match('^%d+') == user and not open:find(all[j], 1, true) then
@@ -17,7 +18,6 @@ for i = 2, #KEYS, 2 do
     end
   end
   if ended > 0 then
-    redis.call('DEL', note) -- One of them may have been opened since MySQL was read, and is then restored.
     users[#users + 1] = user
   end
 end

@@ -14,6 +14,8 @@ use sha2::{Digest, Sha256};
 use types::{ids::OrderId, time::Time};
 
 const DAY: Duration = Duration::from_hours(24);
+/// The last key and the first argument of the script that restores an open session.
+const RESTORING: &str = ":sessions\r\n$6\r\n300000\r\n";
 
 /// Asks by a purchase, which does not read the user from MySQL, and so has only the session to go by.
 async fn is_open(user: &Client) -> bool {
@@ -139,10 +141,32 @@ async fn a_logout_that_races_a_restore_ends_the_restored_copy() {
     site.empty_redis().await;
     let mut logout = Box::pin(sessions::close(&site.app, user.id, token));
     let has_to_wait = async { assert!(tokio::time::timeout(Duration::from_millis(300), &mut logout).await.is_err()) };
-    // The first argument of the script that restores, which comes after its last key.
-    redis.hold_at(":complete\r\n$5\r\n10000").interleave(is_open(&on_slow), has_to_wait).await;
+    redis.hold_at(RESTORING).interleave(is_open(&on_slow), has_to_wait).await;
     logout.await.unwrap();
     assert!(!is_open(&user).await);
+}
+
+#[tokio::test]
+async fn a_second_loss_just_after_a_restore_logs_nobody_out() {
+    let site = Site::start().await;
+    let (user, (slow, redis)) = (site.user().await, site.with_redis_proxy().await);
+    let (on_slow, sessions) = (user.on(&slow), UserTag::from(user.id).sessions_key(&site.app));
+    let lose = async || site.app.redis().del::<_, ()>(&sessions).await.unwrap();
+    // The first restore also loads the scripts.
+    for _ in 0..2 {
+        lose().await;
+        assert!(is_open(&on_slow).await, "a Redis that is full may drop any one key");
+    }
+
+    lose().await;
+    let (restoring, mut second_try) = (redis.hold_at(RESTORING), None);
+    let lose_again = async {
+        restoring.interleave(async {}, async { second_try = Some(redis.hold_at("EVALSHA")) }).await;
+        second_try.unwrap().interleave(async {}, lose()).await;
+    };
+    let (reply, ()) = tokio::join!(on_slow.get("/credit"), lose_again);
+    assert_eq!(reply.code(), "busy");
+    assert!(is_open(&on_slow).await);
 }
 
 #[tokio::test]
@@ -160,7 +184,7 @@ async fn a_loss_costs_one_query_for_each_user_and_nothing_else_costs_any() {
     };
     gone.post("/user/logout", Value::Null).await.data();
     assert!(!resume(&gone).await);
-    assert_eq!(queries(&gone, false).await, 0, "Redis knows that it has all of this user's");
+    assert_eq!(queries(&gone, false).await, 0, "Redis knows that it has ended");
     site.advance(DAY);
     assert_eq!(queries(&user, true).await, 0, "the expiry slides in Redis alone");
 

@@ -30,11 +30,6 @@ impl UserTag {
     pub fn sessions_key(self, app: &App) -> String {
         self.key(app, "sessions")
     }
-
-    /// String: it exists for some seconds after the user's sessions were read from MySQL.
-    pub fn sessions_complete_key(self, app: &App) -> String {
-        self.key(app, "complete")
-    }
 }
 
 /// String: it exists for some minutes after a lane's sessions from before MySQL held them were read from there.

@@ -79,17 +79,18 @@ impl Redis {
     }
 
     async fn send(&self, request: Request<'_>) -> RedisResult<Value> {
-        match self.send_once(request).await {
-            // The usual fate of a connection that sat idle in a frozen instance.
-            Err(error) if error.is_connection_dropped() => self.send_once(request).await,
-            outcome => outcome,
+        let reply = self.send_once(request).await;
+        // Being dropped is the usual fate of a connection that sat idle in a frozen instance.
+        if reply.as_ref().is_err_and(RedisError::is_connection_dropped) || is_from_replica(&reply) {
+            return self.send_once(request).await;
         }
+        reply
     }
 
     async fn send_once(&self, request: Request<'_>) -> RedisResult<Value> {
         let connection = self.connection().await?;
         let reply = self.in_time(connection.send(request)).await;
-        if reply.as_ref().map_or_else(spoils_connection, is_from_replica) {
+        if reply.as_ref().is_err_and(spoils_connection) || is_from_replica(&reply) {
             let mut state = self.0.state.lock().await;
             if matches!(&*state, State::Connected(current) if Arc::ptr_eq(current, &connection)) {
                 *state = State::Disconnected;
@@ -135,15 +136,21 @@ impl Redis {
 }
 
 fn spoils_connection(error: &RedisError) -> bool {
-    error.is_io_error()
-        || error.is_unrecoverable_error()
-        || error.is_cluster_error()
-        || matches!(error.code(), Some("READONLY" | "NOAUTH"))
+    error.is_io_error() || error.is_unrecoverable_error() || error.is_cluster_error() || has_code(error, "NOAUTH")
 }
 
 /// After a failover, the old primary answers as a replica until the address is resolved again.
-fn is_from_replica(reply: &Value) -> bool {
-    matches!(reply, Value::ServerError(error) if error.code() == "READONLY")
+fn is_from_replica(reply: &RedisResult<Value>) -> bool {
+    match reply {
+        Ok(Value::ServerError(error)) => error.code() == "READONLY",
+        Ok(_) => false,
+        Err(error) => has_code(error, "READONLY"),
+    }
+}
+
+/// A transaction's error has a code for each of its commands.
+fn has_code(error: &RedisError, code: &str) -> bool {
+    error.clone().into_server_errors().is_some_and(|errors| errors.iter().any(|(_, error)| error.code() == code))
 }
 
 impl Server {

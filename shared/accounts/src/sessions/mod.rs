@@ -91,8 +91,10 @@ pub fn script_call<'a>(script: &'a redis::Script, app: &App, token: Token) -> Sc
 /// Runs a script that gives nil without a session. If it does, the session is restored and the script runs once more.
 pub async fn run<T: FromRedisValue + Send>(app: &App, token: Token, call: &ScriptInvocation<'_>) -> Result<Option<T>> {
     let reply: Option<T> = call.invoke_async(&mut app.redis()).await?;
-    if reply.is_none() && restore::restore(app, token).await? {
-        return Ok(call.invoke_async(&mut app.redis()).await?);
+    if reply.is_some() || !restore::restore(app, token).await? {
+        return Ok(reply);
     }
-    Ok(reply)
+    // If Redis has lost it again meanwhile, its owner must try again, and not be sent to log in.
+    let again: Option<T> = call.invoke_async(&mut app.redis()).await?;
+    Ok(Some(again.ok_or(Code::Busy)?))
 }

@@ -17,7 +17,7 @@ use redis::AsyncCommands;
 use sqlx::MySqlConnection;
 use types::{Code, Result, ids::UserId, time::Time};
 
-use super::Token;
+use super::{Token, change::parse_cached};
 use crate::{
     keys::{self, UserTag},
     signer::Signer,
@@ -27,16 +27,11 @@ script!(RESTORE_SESSIONS, "restore_sessions.lua");
 
 const LANES_WITH_EARLIER: Cache<&str, Vec<u32>> = Cache::new("lanes-with-earlier-sessions", Duration::from_secs(10));
 const LANES_PER_SECOND: NonZeroU32 = NonZeroU32::new(100).expect("it is not zero");
+/// A note in Redis spares MySQL the same question for this long.
+const NOTED_FOR: Duration = Duration::from_mins(5);
 
-/// Sessions that are read together.
-struct Batch {
-    query: &'static str,
-    /// A user's tag, or a lane.
-    of: u32,
-    /// The key that says that Redis has them all. While it exists, a token that is not among them costs no query.
-    note: String,
-    noted_for: Duration,
-}
+/// A digest, its user and its expiry.
+type Row = (String, UserId, Time);
 
 macro_rules! select_open {
     ($column:literal) => {
@@ -48,26 +43,55 @@ macro_rules! select_open {
     };
 }
 
-/// Gives Redis the token's session, if MySQL has it. False if there is no need to look in Redis again.
+/// Whether the token's session is open. If it is, Redis has been given it.
 pub(super) fn restore(app: &App, token: Token) -> BoxFuture<'_, Result<bool>> {
     Box::pin(async move {
-        let (user, is_signed) = (token.user_tag(), token.is_signed_by(&Signer::of(app).await?));
-        let batch = if is_signed { Batch::of_user(app, user) } else { Batch::earlier_of_lane(app, user.lane()) };
-        let is_complete: bool = app.redis().exists(&batch.note).await?;
-        // Another request may have completed it just now.
-        if is_complete {
-            return Ok(true);
-        }
-        if is_signed {
-            allow_query(app, "signed", app.settings().session_restores_per_second).await?;
-        } else if has_earlier_sessions(app, user.lane()).await? {
-            allow_query(app, "unsigned", LANES_PER_SECOND).await?;
+        if token.is_signed_by(&Signer::of(app).await?) {
+            restore_user(app, token).await
         } else {
-            return Ok(false);
+            restore_lane(app, token).await
         }
-        app.db().transaction(async |db: &mut MySqlConnection| batch.copy_to_redis(app, db).await).await?;
-        Ok(true)
     })
+}
+
+/// The note is of one token that has ended, and so stays true whatever else Redis loses.
+async fn restore_user(app: &App, token: Token) -> Result<bool> {
+    let (user, digest) = (token.user_tag(), token.digest());
+    let has_ended = user.key(app, &format!("ended:{digest}"));
+    if app.redis().exists(&has_ended).await? {
+        return Ok(false);
+    }
+    allow_query(app, "signed", app.settings().session_restores_per_second).await?;
+    let copy = async |db: &mut MySqlConnection| {
+        let rows: Vec<Row> =
+            sqlx::query_as(select_open!("user_tag")).bind(user.0).bind(app.now()).fetch_all(db).await?;
+        let is_open = rows.iter().any(|row| row.0 == digest);
+        copy_to_redis(app, &rows, (!is_open).then_some(has_ended.as_str())).await.map(|()| is_open)
+    };
+    app.db().transaction(copy).await
+}
+
+/// The note says that Redis has all of the lane's earlier sessions, to which no login adds.
+async fn restore_lane(app: &App, token: Token) -> Result<bool> {
+    let (lane, digest) = (token.user_tag().lane(), token.digest());
+    let note = keys::earlier_sessions_complete(app, lane);
+    let mut look = redis::pipe();
+    look.atomic().exists(&note).hget(token.user_tag().sessions_key(app), &digest);
+    let (is_complete, cached): (bool, Option<String>) = look.query_async(&mut app.redis()).await?;
+    // Another request may have completed it just now.
+    if is_complete {
+        return Ok(cached.as_deref().and_then(parse_cached).is_some_and(|(_, expiry)| app.now() < expiry));
+    }
+    if !has_earlier_sessions(app, lane).await? {
+        return Ok(false);
+    }
+    allow_query(app, "unsigned", LANES_PER_SECOND).await?;
+    let copy = async |db: &mut MySqlConnection| {
+        let rows: Vec<Row> =
+            sqlx::query_as(select_open!("earlier_lane")).bind(lane).bind(app.now()).fetch_all(db).await?;
+        copy_to_redis(app, &rows, Some(&note)).await.map(|()| rows.iter().any(|row| row.0 == digest))
+    };
+    app.db().transaction(copy).await
 }
 
 async fn has_earlier_sessions(app: &App, lane: u32) -> Result<bool> {
@@ -88,28 +112,13 @@ async fn allow_query(app: &App, kind: &str, rate: NonZeroU32) -> Result<()> {
     taken.map_err(|error| if error.code() == Code::RateLimited { Code::Busy.into() } else { error })
 }
 
-impl Batch {
-    fn of_user(app: &App, user: UserTag) -> Self {
-        let (note, noted_for) = (user.sessions_complete_key(app), Duration::from_secs(10));
-        Self { query: select_open!("user_tag"), of: user.0, note, noted_for }
+/// The rows must stay locked until Redis has them, so that a logout either comes first or ends the copy too.
+async fn copy_to_redis(app: &App, rows: &[Row], note: Option<&str>) -> Result<()> {
+    let mut call = RESTORE_SESSIONS.arg(NOTED_FOR.as_millis() as u64);
+    call.arg(app.settings().session_lifetime().as_millis() as u64);
+    for (digest, holder, expiry) in rows {
+        call.key(UserTag::from(*holder).sessions_key(app)).arg(digest).arg(holder).arg(expiry.millis());
     }
-
-    /// No login adds to these. The note expires only because a Redis that is full may drop some of them.
-    fn earlier_of_lane(app: &App, lane: u32) -> Self {
-        let (note, noted_for) = (keys::earlier_sessions_complete(app, lane), Duration::from_mins(5));
-        Self { query: select_open!("earlier_lane"), of: lane, note, noted_for }
-    }
-
-    /// The rows stay locked until Redis has them, so a logout either comes first or ends the copy too.
-    async fn copy_to_redis(&self, app: &App, db: &mut MySqlConnection) -> Result<()> {
-        let read = sqlx::query_as(self.query).bind(self.of).bind(app.now());
-        let rows: Vec<(String, UserId, Time)> = read.fetch_all(db).await?;
-        let mut call = RESTORE_SESSIONS.arg(self.noted_for.as_millis() as u64);
-        call.arg(app.settings().session_lifetime().as_millis() as u64);
-        for (digest, holder, expiry) in rows {
-            call.key(UserTag::from(holder).sessions_key(app)).arg(digest).arg(holder).arg(expiry.millis());
-        }
-        call.key(&self.note);
-        Ok(call.invoke_async::<()>(&mut app.redis()).await?)
-    }
+    call.key(note);
+    Ok(call.invoke_async::<()>(&mut app.redis()).await?)
 }

@@ -60,8 +60,7 @@ async fn repeat_endings(app: &App, lane: u32, mark: Time, since: Time) -> Result
     let mut call = END_REVIVED_SESSIONS.key(keys::endings_heard(app, lane));
     call.arg(mark.millis()).arg(new_mark.millis()).arg((app.settings().session_lifetime() + MARGIN).as_millis() as u64);
     for (user, digests) in open {
-        let tag = UserTag::from(user);
-        call.key(tag.sessions_key(app)).key(tag.sessions_complete_key(app)).arg(user).arg(digests.join(" "));
+        call.key(UserTag::from(user).sessions_key(app)).arg(user).arg(digests.join(" "));
     }
     let revived: Vec<UserId> = call.invoke_async(&mut app.redis()).await?;
     for user in revived {

@@ -122,6 +122,9 @@ impl Schedule<'_> {
             tell_redis::<()>(primary, &format!("REPLICAOF {HOST} {replica}")).await?;
         }
         services.primary.store(replica, Ordering::Relaxed);
-        self.probes.all_work().await
+        self.probes.all_work().await?;
+        // A login writes in a transaction, which a replica refuses in another form than a single command.
+        admin::new_buyers(&self.deployment.app, 1).await?;
+        Ok(())
     }
 }
