@@ -66,8 +66,9 @@ CREATE TABLE draw_entries (
   -- If the draw needs a phone. A phone can be moved from account to account, and must not enter with each.
   phone_hash BINARY(16),
   PRIMARY KEY (voucher_id, number),
+  -- These do not begin with the sale. MySQL would take such a key for each page of numbers, and read all the entries.
   UNIQUE KEY one_entry_per_person (user_id, voucher_id),
-  UNIQUE KEY one_entry_per_phone (voucher_id, phone_hash),
+  UNIQUE KEY one_entry_per_phone (phone_hash, voucher_id),
   FOREIGN KEY (voucher_id) REFERENCES draws (voucher_id) ON DELETE CASCADE
 );
 

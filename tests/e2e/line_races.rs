@@ -6,12 +6,14 @@ use futures::future::join_all;
 use harness::{Client, ENTERING, MEMORY, Site, TIME_TO_PAY, eventually, rush, standings};
 use platform::queue::Queue;
 use redis::AsyncCommands;
-use sales::{SaleKeys, orders::Status};
+use sales::{SaleKeys, line::draw::NUMBERS_PER_PART, orders::Status};
 use serde_json::{Value, json};
 use types::ids::VoucherId;
 
 use crate::{
     draws::{frozen_text, hash, in_drawn_order, line_by_the_rule, published},
+    figures::numbers,
+    import::rows,
     waiting_list::SoldOut,
 };
 
@@ -70,6 +72,27 @@ async fn an_entry_that_meets_the_freeze_is_in_the_list_or_is_told_that_it_is_not
     let mut places: Vec<u64> = entries.iter().chain([&late]).filter_map(|entry| entry["place"].as_u64()).collect();
     places.sort_unstable();
     assert_eq!(places, Vec::from_iter(numbers.len() as u64 + 1..=41), "the others stand behind them all");
+}
+
+#[tokio::test]
+async fn a_draw_reads_one_page_of_entries_for_each_page() {
+    let site = Site::start_stopped().await;
+    let sale = site.new_draw(json!({})).await;
+    let enter = format!(
+        "INSERT INTO users (id, nick_name, created_at) SELECT n, 'entrant', NOW() FROM {};
+         INSERT INTO draw_entries (voucher_id, number, user_id)
+         SELECT {sale}, LEFT(SHA2(id, 256), 32), id FROM users WHERE nick_name = 'entrant';
+         ANALYZE TABLE draw_entries",
+        numbers(30_000)
+    );
+    rows(&site, &enter).await;
+    site.make_draw(sale).await;
+    let most_rows = "SELECT MAX(sum_rows_examined DIV count_execute)
+                     FROM performance_schema.prepared_statements_instances
+                       JOIN performance_schema.threads ON thread_id = owner_thread_id
+                     WHERE processlist_db = DATABASE() AND count_execute > 0 AND sql_text LIKE '%ORDER BY number%'";
+    let most_rows: u32 = rows(&site, most_rows).await[0].parse().unwrap();
+    assert!(most_rows <= NUMBERS_PER_PART, "{most_rows}");
 }
 
 /// More than one part of numbers, more than one write of turns, and more than one batch of offers.
