@@ -23,6 +23,8 @@ from stack.workspace import Workspace
 
 SMALL, LARGE = 100, 100_000
 ROUNDS, ROUNDS_OF_STATEMENT = 41, 5
+# Queries and rows in two seconds. An idle server still looks for events to send.
+IDLE_WORK = 100
 ALLOWED_RATIO = 3
 NEARBY = "/shop/of/type?typeId=1&x=120.15&y=30.3"
 # Each round has another {n}, so that a cache of single rows never answers.
@@ -153,10 +155,11 @@ def run() -> None:
 
 def _wait_for_first_sweep(services: Services) -> None:
     """It loads the running sales into Redis, and its queries would count as a request's."""
-    last = None
-    while (counters := _counters(services)) != last:
-        last = counters
+    while True:
+        before = sum(_counters(services))
         time.sleep(2)
+        if sum(_counters(services)) - before < IDLE_WORK:
+            return
 
 
 def _compare(services: Services, small: Site, large: Site, read: str, rounds: int = ROUNDS) -> float:
