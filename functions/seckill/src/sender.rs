@@ -15,6 +15,7 @@ use tokio::{
     sync::{Mutex, oneshot},
     time::timeout,
 };
+use tracing::Instrument;
 use types::{Error, Result};
 
 #[derive(Default)]
@@ -33,10 +34,10 @@ pub async fn send_order(app: &App, reservation: Reservation) -> Result<()> {
     let (batcher, (acknowledge, acknowledged)) = (app.state::<Batcher>(), oneshot::channel());
     let mut pending = batcher.pending.lock().await;
     pending.push(PendingWin { reservation, acknowledge });
-    // In a task, so that a caller who hangs up does not strand the others.
+    // In a task, so that a caller who hangs up does not strand the others. The span gives its log the request's id.
     match pending.len() {
-        Wins::MAX => drop(tokio::spawn(send(app.clone(), std::mem::take(&mut pending)))),
-        1 => drop(tokio::spawn(send_partial(app.clone()))),
+        Wins::MAX => drop(tokio::spawn(send(app.clone(), std::mem::take(&mut pending)).in_current_span())),
+        1 => drop(tokio::spawn(send_partial(app.clone()).in_current_span())),
         _ => {}
     }
     drop(pending);

@@ -2,14 +2,17 @@
 
 import errno
 import os
+import random
 import socket
-from contextlib import ExitStack
 from dataclasses import dataclass, fields
+from itertools import islice
 from typing import Self
 
 from .console import StackError
 
 HOST = "127.0.0.1"
+# Below those that the system hands out, one of which another program could be given before we listen on it.
+SPARE_PORTS = range(20_000, 32_768)
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,12 @@ def variable_of(port_name: str) -> str:
 
 
 def unused_ports(count: int) -> list[int]:
-    # All are held until the last is chosen, so that none is chosen twice.
-    with ExitStack() as held:
-        return [held.enter_context(socket.create_server((HOST, 0))).getsockname()[1] for _ in range(count)]
+    return list(islice(filter(_can_listen, random.sample(SPARE_PORTS, len(SPARE_PORTS))), count))
+
+
+def _can_listen(port: int) -> bool:
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError:
+        return False
+    return True
