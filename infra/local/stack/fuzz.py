@@ -24,7 +24,9 @@ WITH_REAL_ROWS = 'parameters = { "path.id" = 1000000000 }\n'
 def _fuzz(folder: Path, api_url: str, token: str, config: str) -> int:
     (folder / "schemathesis.toml").write_text(config)
     command = [str(SCHEMATHESIS), "run", str(ROOT / "docs/openapi.json"), f"--url={api_url}", f"--checks={CHECKS}"]
-    command += [f"--header=Authorization: {token}", "--exclude-path=/user/logout", "--max-redirects=0"]
+    command += [f"--header=Authorization: {token}", "--max-redirects=0"]
+    # These would end the session, and every later request would only be refused.
+    command += ["--exclude-operation-id=log_out", "--exclude-operation-id=close_account"]
     command += ["--phases=coverage,fuzzing", f"--max-examples={os.environ.get('EXAMPLES', '25')}", "--seed=1"]
     return subprocess.run(command, cwd=folder, env=environment.bare()).returncode
 
