@@ -5,7 +5,7 @@ import os
 import random
 import socket
 from dataclasses import dataclass, fields
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Self
 
 from .console import StackError
@@ -31,17 +31,11 @@ class Ports:
 
     def require_free(self, name: str) -> None:
         port = getattr(self, name)
-        try:
-            socket.create_server((HOST, port)).close()
-            # macOS lets us bind loopback even while another program listens on every interface.
-            with socket.socket() as probe:
-                if probe.connect_ex((HOST, port)) == 0:
-                    raise OSError(errno.EADDRINUSE, "")
-        except OSError as error:
+        if obstacle := _obstacle_to(port):
             raise StackError(
-                f"cannot listen on port {port} ({os.strerror(error.errno or 0).lower()}). Stop what uses it, move "
+                f"cannot listen on port {port} ({os.strerror(obstacle).lower()}). Stop what uses it, move "
                 f"this port with {variable_of(name)}=NUMBER, or move them all with PORT_OFFSET=100."
-            ) from error
+            )
 
 
 def variable_of(port_name: str) -> str:
@@ -50,12 +44,16 @@ def variable_of(port_name: str) -> str:
 
 
 def unused_ports(count: int) -> list[int]:
-    return list(islice(filter(_can_listen, random.sample(SPARE_PORTS, len(SPARE_PORTS))), count))
+    shuffled = random.sample(SPARE_PORTS, len(SPARE_PORTS))
+    return list(islice(filterfalse(_obstacle_to, shuffled), count))
 
 
-def _can_listen(port: int) -> bool:
+def _obstacle_to(port: int) -> int | None:
+    """The errno that keeps us from listening on it, if any."""
     try:
         socket.create_server((HOST, port)).close()
-    except OSError:
-        return False
-    return True
+    except OSError as error:
+        return error.errno
+    # macOS lets us bind loopback even while another program listens on every interface.
+    with socket.socket() as probe:
+        return errno.EADDRINUSE if probe.connect_ex((HOST, port)) == 0 else None
