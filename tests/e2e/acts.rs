@@ -1,11 +1,11 @@
 //! The log.
 
 use clap::Parser;
-use harness::{Client, PRICE, Site, merged, new_phone};
+use harness::{Client, PRICE, Site, merged, new_phone, rows};
 use operator::command::{self, Command};
 use serde_json::{Value, json};
 
-use crate::import::{SAMPLE, import, rows};
+use crate::import::{SAMPLE, import};
 
 /// Each act as its action, detail and reason, oldest first.
 pub async fn acts_at(reader: &Client, path: &str) -> Vec<String> {

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use harness::{Client, MEMORY, PRICE, Reply, Site, merged};
+use harness::{Client, MEMORY, PRICE, Reply, Site, merged, rows};
 use platform::queue::Queue;
 use serde_json::{Value, json};
 
 use crate::{
-    import::{SAMPLE, assert_has, import, rows},
+    import::{SAMPLE, assert_has, import},
     moderation::{logged, why},
 };
 

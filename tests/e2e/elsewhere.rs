@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use harness::{Client, PRICE, Reply, Site, merged};
+use harness::{Client, PRICE, Reply, Site, merged, rows};
 use platform::queue::Queue;
 use serde_json::{Value, json};
 use types::ids::{OrderId, VoucherId};
 
-use crate::{account::places, import::rows, moderation::why};
+use crate::{account::places, moderation::why};
 
 const HOLD: Duration = Duration::from_mins(10);
 const PAID: i64 = PRICE as i64;

@@ -3,24 +3,13 @@
 use std::time::Duration;
 
 use futures::future::join_all;
-use harness::{PRICE, Site};
+use harness::{PRICE, Site, numbers, rows};
 use platform::queue::Queue;
 use sales::orders::{Status, tally};
 use serde_json::{Value, json};
 use sqlx::Connection;
 use strum::VariantArray;
 use types::ids::VoucherId;
-
-use crate::import::rows;
-
-/// SQL for a table `numbers`, whose column `n` counts from 1 to at most a million.
-pub fn numbers(count: u32) -> String {
-    format!(
-        "(WITH RECURSIVE few (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM few WHERE n < 999)
-          SELECT high.n * 1000 + low.n + 1 AS n FROM few AS high, few AS low
-          WHERE high.n <= {count} DIV 1000 AND high.n * 1000 + low.n < {count}) AS numbers"
-    )
-}
 
 /// Paid orders of as many new people, written as an import or an older release does. `made_after` is SQL for seconds.
 pub async fn store_orders(site: &Site, sale: VoucherId, count: u32, made_after: &str) {

@@ -3,10 +3,9 @@
 use std::io::Write;
 
 use clap::Parser;
-use harness::Site;
+use harness::{Site, rows};
 use operator::import;
 use serde_json::{Value, json};
-use sqlx::{AssertSqlSafe, Row};
 use types::ids::{UserId, VoucherId};
 
 pub const SAMPLE: &str = include_str!("../data/hm-dianping.sql");
@@ -23,16 +22,6 @@ pub async fn import(site: &Site, dump: &str, flags: &[&str]) -> Result<String, S
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(dump.as_bytes()).unwrap();
     import_from(site, file.path().to_str().unwrap(), flags).await
-}
-
-/// Each row as its values, joined by spaces.
-pub async fn rows(site: &Site, query: &str) -> Vec<String> {
-    let rows = sqlx::raw_sql(AssertSqlSafe(query)).fetch_all(site.app.db().pool()).await.unwrap();
-    let joined = |row: &sqlx::mysql::MySqlRow| {
-        let values = (0..row.len()).map(|at| row.get_unchecked::<Option<&str>, _>(at).unwrap_or("-"));
-        values.collect::<Vec<_>>().join(" ")
-    };
-    rows.iter().map(joined).collect()
 }
 
 /// A checksum of each table that an import fills.

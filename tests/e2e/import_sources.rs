@@ -2,14 +2,14 @@
 
 use std::fs;
 
-use harness::Site;
+use harness::{Site, rows};
 use image::RgbImage;
 use redis::AsyncCommands;
 use secrecy::ExposeSecret;
 use serde_json::json;
 use types::ids::UserId;
 
-use crate::import::{SAMPLE, assert_has, import, import_from, rows};
+use crate::import::{SAMPLE, assert_has, import, import_from};
 
 #[tokio::test]
 async fn a_live_mysql_gives_what_its_dump_gives_to_an_account_that_can_only_read() {

@@ -1,11 +1,11 @@
 //! Imported text that a wrong encoding has garbled, or whose line breaks are spelled out.
 
 use encoding_rs::{Encoding, GBK, WINDOWS_1252};
-use harness::Site;
+use harness::{Site, rows};
 use serde_json::json;
 use types::ids::UserId;
 
-use crate::import::{SAMPLE, import, rows};
+use crate::import::{SAMPLE, import};
 
 /// The sample, as a program saves it that took its UTF-8 for another encoding.
 fn misread_as(encoding: &'static Encoding) -> String {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::future::join_all;
-use harness::{Client, ENTERING, MEMORY, Site, TIME_TO_PAY, eventually, rush, standings};
+use harness::{Client, ENTERING, MEMORY, Site, TIME_TO_PAY, eventually, numbers, rows, rush, standings};
 use platform::queue::Queue;
 use redis::AsyncCommands;
 use sales::{SaleKeys, line::draw::NUMBERS_PER_PART, orders::Status};
@@ -12,8 +12,6 @@ use types::ids::VoucherId;
 
 use crate::{
     draws::{frozen_text, hash, in_drawn_order, line_by_the_rule, published},
-    figures::numbers,
-    import::rows,
     waiting_list::SoldOut,
 };
 

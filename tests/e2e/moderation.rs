@@ -1,10 +1,10 @@
 //! Reports, and what an admin does about reviews, comments and categories.
 
 use futures::future::join_all;
-use harness::{Client, Site};
+use harness::{Client, Site, rows};
 use serde_json::{Value, json};
 
-use crate::import::{assert_has, rows};
+use crate::import::assert_has;
 
 pub fn why() -> Value {
     json!({"reason": "违反规则"})

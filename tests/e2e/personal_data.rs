@@ -2,7 +2,7 @@
 
 use std::{path::Path, time::Duration};
 
-use harness::{Client, PRICE, Reply, Site, new_phone};
+use harness::{Client, PRICE, Reply, Site, new_phone, rows};
 use platform::queue::Queue;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use types::ids::{OrderId, VoucherId};
 
 use crate::{
     bans::with_sessions_restored,
-    import::{SAMPLE, import, rows},
+    import::{SAMPLE, import},
 };
 
 /// In every text that the person has typed.

@@ -3,11 +3,11 @@
 use std::num::NonZeroU32;
 
 use futures::future::join_all;
-use harness::{PRICE, Site, eventually};
+use harness::{PRICE, Site, eventually, rows};
 use platform::queue::Queue;
 use serde_json::json;
 
-use crate::{figures::store_orders, import::rows};
+use crate::figures::store_orders;
 
 #[tokio::test]
 async fn reports_that_are_stuck_hold_up_no_buyer_and_further_ones_are_refused() {

@@ -8,7 +8,7 @@ use std::{
     },
 };
 
-use harness::{Site, eventually};
+use harness::{Site, eventually, numbers, rows};
 use platform::{
     metrics::{self, Metric},
     queue::Queue,
@@ -16,8 +16,6 @@ use platform::{
 use sales::{Agreement, Look, orders::Reservation};
 use serde_json::json;
 use types::ids::VoucherId;
-
-use crate::{figures::numbers, import::rows};
 
 /// Only a call of sync.lua that carries a sale's terms has this in it, and a repair begins with one.
 const TERMS: &str = "ticket_key";

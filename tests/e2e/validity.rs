@@ -92,7 +92,7 @@ async fn the_buyer_of_an_unused_voucher_is_reminded_once_and_then_refunded() {
     let (unused_buyer, used_buyer) = (site.log_in_as(unused.buyer.id).await, site.log_in_as(used.buyer.id).await);
     assert_eq!((unused_buyer.status(order).await, unused_buyer.balance().await), ("refunded".into(), PRICE));
     assert_eq!((used_buyer.status(used.order).await, used_buyer.balance().await), ("redeemed".into(), 0));
-    assert_eq!(crate::import::rows(&site, "SELECT COUNT(*) FROM running_out").await, ["0"]);
+    assert_eq!(harness::rows(&site, "SELECT COUNT(*) FROM running_out").await, ["0"]);
     assert!(sales::statement(&site.app, sale).await.unwrap().ok);
 }
 
@@ -124,7 +124,7 @@ async fn a_staff_refund_against_running_out_gives_the_money_back_once() {
         "SELECT cause FROM order_steps WHERE status = 'refunding' AND order_id = {first}
                           UNION ALL SELECT cause FROM order_steps WHERE status = 'refunding' AND order_id = {second}"
     );
-    assert_eq!(crate::import::rows(&site, &causes).await, ["staff", "ran_out"]);
+    assert_eq!(harness::rows(&site, &causes).await, ["staff", "ran_out"]);
     assert_eq!(site.clean_statement(sale).await.money.refunded, 12 * PRICE);
 }
 

@@ -14,6 +14,7 @@ mod query_counter;
 mod sales;
 mod services;
 mod site;
+mod sql;
 mod stripe;
 
 use std::time::{Duration, Instant};
@@ -28,6 +29,7 @@ pub use crate::{
     query_counter::{Cost, QueryCounter},
     sales::{MEMORY, PRICE, rush},
     site::Site,
+    sql::{numbers, rows},
     stripe::Stripe,
 };
 

@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use harness::{PRICE, Site};
+use harness::{PRICE, Site, rows};
 use serde_json::json;
 use sqlx::Connection;
 
 use super::{PAID, Shop, places};
-use crate::import::rows;
 
 /// More than one part of an export. They all have the same time.
 const ENTRIES: usize = 4096;

@@ -6,7 +6,7 @@ mod stripe;
 
 use std::time::Duration;
 
-use harness::{Client, PRICE, Site};
+use harness::{Client, PRICE, Site, rows};
 use platform::queue::Queue;
 use serde_json::{Value, json};
 use types::{
@@ -14,7 +14,7 @@ use types::{
     time::Time,
 };
 
-use crate::import::{SAMPLE, import, rows};
+use crate::import::{SAMPLE, import};
 
 const PAID: i64 = PRICE as i64;
 const MINUTE: Duration = Duration::from_mins(1);

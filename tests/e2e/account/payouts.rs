@@ -1,11 +1,10 @@
 //! Records of the money that the operator has sent to a shop.
 
 use futures::future::join_all;
-use harness::{Reply, Site};
+use harness::{Reply, Site, rows};
 use serde_json::{Value, json};
 
 use super::{MINUTE, Shop};
-use crate::import::rows;
 
 impl Shop {
     /// It has earned ¥72.
