@@ -21,13 +21,14 @@ if not bucket then
   return user
 end
 
--- The bucket of take_token.lua. One that is full has no key, and then takes one command.
-if not redis.call('SET', bucket, '1', 'NX', 'PX', ARGV[5]) then
-  local spent, burst, refill = tonumber(redis.call('GET', bucket)), tonumber(ARGV[4]), tonumber(ARGV[5])
+-- As in take_token.lua.
+local spent = tonumber(redis.call('GET', bucket)) or 0
+if spent > 0 then
+  local burst, refill = tonumber(ARGV[4]), tonumber(ARGV[5])
   spent = math.max(0, spent - math.max(0, refill - redis.call('PTTL', bucket)) * burst / refill)
   if spent + 1 > burst then
     return { user, math.ceil((spent + 1 - burst) * refill / burst) }
   end
-  redis.call('SET', bucket, spent + 1, 'PX', ARGV[5])
 end
+redis.call('SET', bucket, spent + 1, 'PX', ARGV[5])
 return { user, 0 }

@@ -2,6 +2,7 @@
 
 use std::{num::NonZeroU32, time::Duration};
 
+use accounts::{keys::UserTag, sessions::Limit};
 use harness::{Client, Reply, Site, eventually, rush};
 use platform::limits::{self, Rate};
 use reqwest::Method;
@@ -44,6 +45,23 @@ async fn a_bucket_holds_its_burst_exactly_and_says_how_long_to_wait() {
     assert_eq!(taken.iter().filter(|outcome| outcome.is_ok()).count(), 10);
     let Err(types::Error::Refused(refusal)) = take().await else { panic!("not refused") };
     assert!((HOUR / 2..=HOUR).contains(&refusal.retry_after.unwrap()));
+}
+
+#[tokio::test]
+async fn a_purchase_and_a_ticket_fill_and_empty_the_buyers_bucket_alike() {
+    let site =
+        Site::start_with(|settings| (settings.buyer_rate, settings.buyer_burst) = (number(1), number(900))).await;
+    let (sale, buyer) = (site.new_sale(json!({"stock": 0})).await, site.user().await);
+    let bucket = UserTag::from(buyer.id).key(&site.app, Limit::on_buying(&site.app).bucket);
+    for path in [format!("/voucher-order/seckill/{sale}"), format!("/voucher-order/seckill/{sale}/ticket")] {
+        // The key lives for the 900 s in which the bucket fills. The first is still empty, however slow the test.
+        for (seconds_left, status, spent_after) in [(2000, 429, 900.0..=900.0), (300, 200, 200.0..=301.0)] {
+            redis::Cmd::set_ex(&bucket, 900, seconds_left).exec_async(&mut site.app.redis()).await.unwrap();
+            assert_eq!(buyer.post(&path, json!({})).await.status, status, "{path}");
+            let spent: f64 = redis::Cmd::get(&bucket).query_async(&mut site.app.redis()).await.unwrap();
+            assert!(spent_after.contains(&spent), "{path}: {spent}");
+        }
+    }
 }
 
 #[tokio::test]
