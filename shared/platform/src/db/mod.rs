@@ -37,6 +37,7 @@ const ACCESS_DENIED: &str = "28000";
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
 const MAX_IDLE: Duration = Duration::from_secs(25);
 const CLOSE_WITHIN: Duration = Duration::from_secs(1);
+const MAX_PADDED_LIST: usize = 1024;
 
 /// A lazy pool on which every call has a deadline. Pass `&Db` to sqlx as the executor of a single statement.
 #[derive(Clone, Debug)]
@@ -236,13 +237,22 @@ pub fn is_dangling(error: &sqlx::Error) -> bool {
 }
 
 /// Appends `(?, ?, …)` for an `IN`. An empty list matches nothing.
+///
+/// Each length is another statement, which every connection has to prepare and keep. So the last value is repeated up
+/// to a power of two.
 pub fn push_list<T>(query: &mut QueryBuilder<MySql>, values: impl IntoIterator<Item = T>)
 where
-    T: for<'q> sqlx::Encode<'q, MySql> + sqlx::Type<MySql>,
+    T: Clone + for<'q> sqlx::Encode<'q, MySql> + sqlx::Type<MySql>,
 {
-    let mut values = values.into_iter().peekable();
-    query.push(if values.peek().is_some() { "(" } else { "(NULL" });
-    let mut list = query.separated(", ");
+    let mut values: Vec<T> = values.into_iter().collect();
+    let Some(last) = values.last().cloned() else {
+        query.push("(NULL)");
+        return;
+    };
+    if values.len() < MAX_PADDED_LIST {
+        values.resize(values.len().next_power_of_two(), last);
+    }
+    let mut list = query.push("(").separated(", ");
     for value in values {
         list.push_bind(value);
     }
@@ -251,7 +261,21 @@ where
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use super::*;
+
+    #[test]
+    fn lists_of_any_length_make_few_statements() {
+        let statement = |length: u32| {
+            let mut query = QueryBuilder::new("");
+            push_list(&mut query, 0..length);
+            query.into_string()
+        };
+        assert_eq!([0, 1, 3].map(statement), ["(NULL)", "(?)", "(?, ?, ?, ?)"]);
+        assert_eq!((1..=1024).map(statement).collect::<HashSet<_>>().len(), 11);
+        assert_eq!(statement(40_000).matches('?').count(), 40_000, "MySQL takes 65,535 values at most");
+    }
 
     #[test]
     fn beyond_loopback_the_certificate_is_verified_unless_the_url_says_otherwise() {

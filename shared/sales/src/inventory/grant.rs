@@ -133,20 +133,26 @@ async fn insert(
     rows: &[Granted],
     now: Time,
 ) -> sqlx::Result<()> {
-    let new: Vec<&Granted> = rows.iter().filter(|row| row.is_new).collect();
-    if new.is_empty() {
+    let new = || rows.iter().filter(|row| row.is_new);
+    let changed: Vec<_> = new().map(|row| (row.order.id, row.order.status)).collect();
+    if changed.is_empty() {
         return Ok(());
     }
-    let changed: Vec<_> = new.iter().map(|row| (row.order.id, row.order.status)).collect();
-    let mut insert = QueryBuilder::new(
-        "INSERT INTO orders (id, user_id, voucher_id, in_sale, status, price, made_on_terms, made_at_commission, created_at,
-                             pay_deadline) ",
-    );
-    insert.push_values(new, |mut values, Granted { order, pay_deadline, .. }| {
-        values.push_bind(order.id).push_bind(order.user_id).push_bind(sale.id).push("TRUE").push_bind(order.status);
-        values.push_bind(sale.pay_value).push_bind(terms.number_for(order.id)).push_bind(sale.commission_basis_points);
-        values.push_bind(now).push_bind(pay_deadline);
+    // As JSON, so that batches of every size are one prepared statement.
+    let orders = new().map(|Granted { order, pay_deadline, .. }| {
+        let millis_to_pay = pay_deadline.map(|deadline| deadline.millis() - now.millis());
+        (order.id.0, order.user_id, order.status, terms.number_for(order.id), millis_to_pay)
     });
-    insert.build().execute(&mut *db).await?;
+    let orders = serde_json::json!(orders.collect::<Vec<_>>()).to_string();
+    let insert = sqlx::query(
+        "INSERT INTO orders (id, user_id, status, made_on_terms, voucher_id, in_sale, price, made_at_commission, created_at,
+                             pay_deadline)
+         SELECT id, buyer, status, terms, ?, TRUE, ?, ?, ?, CAST(? AS DATETIME(3)) + INTERVAL millis_to_pay * 1000 MICROSECOND
+         FROM JSON_TABLE(?, '$[*]' COLUMNS (
+             id BIGINT UNSIGNED PATH '$[0]', buyer BIGINT UNSIGNED PATH '$[1]', status VARCHAR(16) PATH '$[2]',
+             terms INT UNSIGNED PATH '$[3]', millis_to_pay BIGINT PATH '$[4]')) AS new",
+    );
+    let insert = insert.bind(sale.id).bind(sale.pay_value).bind(sale.commission_basis_points);
+    insert.bind(now).bind(now).bind(orders).execute(&mut *db).await?;
     record_change(db, sale.id, &changed, now).await
 }
