@@ -29,7 +29,7 @@ pub fn http() -> Vec<(&'static str, Routes)> {
 
 /// The whole API.
 pub fn all_routes() -> Routes {
-    http().into_iter().fold(Routes::new(), |all, (_, routes)| all.merge(routes))
+    http().into_iter().fold(Routes::default(), |all, (_, routes)| all.merge(routes))
 }
 
 /// A function that SQS triggers.

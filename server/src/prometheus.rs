@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashMap,
-    convert::Infallible,
     sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
 };
@@ -14,7 +13,7 @@ use axum::{
     response::IntoResponse,
     routing::get,
 };
-use futures::future::join_all;
+use futures::{TryFutureExt, future::join_all};
 use heck::ToSnakeCase;
 use platform::{
     App,
@@ -114,15 +113,12 @@ impl Level {
 pub fn timed(api: impl Answers, prometheus: Option<Arc<Prometheus>>) -> impl Answers {
     service_fn(move |request: Request| {
         let timing = prometheus.clone().map(|prometheus| (prometheus, Instant::now()));
-        let response = api.clone().oneshot(request);
-        async move {
-            let response = response.await?;
+        api.clone().oneshot(request).inspect_ok(move |response| {
             if let Some((prometheus, began)) = timing {
                 let labels = [("status", response.status().as_u16())];
                 prometheus.requests.get_or_create(&labels).observe(began.elapsed().as_secs_f64());
             }
-            Ok::<_, Infallible>(response)
-        }
+        })
     })
 }
 

@@ -12,6 +12,7 @@ use axum::{
     http::{HeaderName, HeaderValue, StatusCode, Uri, header},
     response::{IntoResponse, Response},
 };
+use futures::FutureExt;
 use tower::{ServiceExt, service_fn};
 use tower_http::services::ServeDir;
 
@@ -36,15 +37,9 @@ const ALWAYS_ASK: &str = "no-cache";
 /// The API at the root, and beside it the pictures, if they are in a folder.
 pub fn bare_api(api: impl Answers, pictures: Option<PathBuf>) -> impl Answers {
     let pictures: Option<Arc<Path>> = pictures.map(Arc::from);
-    service_fn(move |request: Request| {
-        let pictures = pictures.as_ref().filter(|_| is_under(request.uri(), "/imgs")).cloned();
-        let api = api.clone();
-        async move {
-            match pictures {
-                Some(folder) => Ok(secured(picture(&folder, &request.map(drop)).await)),
-                None => api.oneshot(request).await,
-            }
-        }
+    service_fn(move |request: Request| match pictures.as_ref().filter(|_| is_under(request.uri(), "/imgs")).cloned() {
+        Some(folder) => async move { Ok(secured(picture(&folder, &request.map(drop)).await)) }.boxed().left_future(),
+        None => api.clone().oneshot(request).right_future(),
     })
 }
 

@@ -1,24 +1,26 @@
 //! What a handler answers is what the caller gets, although lambda_http and API Gateway are between them.
 
 use axum::{
+    Router,
     body::Bytes,
     http::{HeaderMap, header::CONTENT_TYPE},
     response::AppendHeaders,
     routing::{get, post},
 };
 use harness::{Client, Reply, Site, behind_gateway};
+use platform::App;
 use reqwest::Method;
 use serde_json::json;
 
-async fn caller_of(routes: api::Routes) -> Client {
+async fn caller_of(router: Router<App>) -> Client {
     let site = Site::start().await;
-    Client { url: behind_gateway(site.app.clone(), routes).await, ..site.anonymous() }
+    Client { url: behind_gateway(site.app.clone(), router.into()).await, ..site.anonymous() }
 }
 
 #[tokio::test]
 async fn a_body_of_any_type_keeps_every_byte() {
     let echo = async |sent: HeaderMap, body: Bytes| ([(CONTENT_TYPE, sent[CONTENT_TYPE].clone())], body);
-    let caller = caller_of(api::Routes::new().route("/echo", post(echo))).await;
+    let caller = caller_of(Router::new().route("/echo", post(echo))).await;
     let with_mark = "\u{feff}订单,Order\r\n".as_bytes();
     let (gbk, utf_16, jpeg) = (b"\xb6\xa9\xb5\xa5", b"\xff\xfea\x00", b"\xff\xd8\xff\x00");
     for content_type in ["text/csv; charset=utf-8", "text/plain; charset=gbk", "application/json", "image/jpeg"] {
@@ -32,7 +34,7 @@ async fn a_body_of_any_type_keeps_every_byte() {
 #[tokio::test]
 async fn a_repeated_header_keeps_every_value() {
     let repeated = [("vary", "cookie"), ("vary", "origin"), ("set-cookie", "a=1"), ("set-cookie", "b=2")];
-    let caller = caller_of(api::Routes::new().route("/many", get(async move || AppendHeaders(repeated)))).await;
+    let caller = caller_of(Router::new().route("/many", get(async move || AppendHeaders(repeated)))).await;
     let reply = caller.get("/many").await;
     assert_eq!(reply.header("vary"), "cookie, origin");
     assert_eq!(reply.headers.get_all("set-cookie").iter().collect::<Vec<_>>(), ["a=1", "b=2"]);

@@ -60,7 +60,7 @@ fn every_operation_has_its_own_name_a_summary_and_its_path_parameters() {
 fn a_schema_name_means_the_same_in_every_function() {
     let mut seen = BTreeMap::new();
     for (function, routes) in functions::http() {
-        for (name, schema) in routes.into_openapi().components.unwrap_or_default().schemas {
+        for (name, schema) in routes.openapi().components.unwrap_or_default().schemas {
             let (first, known) = seen.entry(name.clone()).or_insert((function, json!(schema)));
             assert_eq!(*known, json!(schema), "{first} and {function} each have a type called {name}");
         }

@@ -24,7 +24,7 @@ async fn function_for(table: &Router, path: &str) -> String {
 async fn every_route_is_sent_to_its_own_function() {
     let table = route_table();
     for (function, routes) in server::functions::http() {
-        let templates = routes.into_openapi().paths.paths;
+        let templates = routes.openapi().paths.paths;
         assert!(!templates.is_empty(), "{function} documents no route");
         for template in templates.keys() {
             let segments = template.split('/').map(|segment| if segment.starts_with('{') { "1" } else { segment });

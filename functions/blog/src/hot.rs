@@ -6,7 +6,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use api::{Caller, Data, Query, Routes};
+use api::{Caller, Data, Query, Routes, routes};
 use axum::{
     extract::State,
     response::{IntoResponse, Response},
@@ -21,7 +21,6 @@ use types::{
     input::Page,
     time::Time,
 };
-use utoipa_axum::routes;
 
 use crate::{
     blog::{Blog, Selection, select},
@@ -32,7 +31,7 @@ const PAGES_KEPT: usize = 10;
 const KEPT_FOR: Duration = Duration::from_secs(1);
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(hot_blogs))
+    routes![hot_blogs]
 }
 
 /// The most liked blogs, ten a page
@@ -55,7 +54,7 @@ async fn hot_blogs(
     let oldest = app.now() - KEPT_FOR;
     let oldest = likes.as_ref().map_or(oldest, |likes| likes.as_of().max(oldest));
     let page = kept.newer_than(&app, oldest, current).await?;
-    Ok(Data(page.blogs.iter().map(|blog| blog.json_for(likes.as_ref())).collect::<Vec<_>>()).into_response())
+    Data(page.blogs.iter().map(|blog| blog.json_for(likes.as_ref())).collect()).joined()
 }
 
 /// For a deep page, or a reader who likes too many blogs to keep a list of.

@@ -9,24 +9,26 @@ mod publish;
 mod reports;
 
 use accounts::sessions::Limit;
-use api::Routes;
+use api::{Routes, routes};
 use platform::{App, limits::Rate};
 use types::{Code, Error, Result, ids::UserId, text};
-use utoipa_axum::routes;
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(publish::publish_blog))
-        .routes(routes!(blog::get_blog, publish::delete_blog))
-        .routes(routes!(lists::my_blogs))
-        .routes(routes!(lists::blogs_of_user))
-        .routes(routes!(lists::blogs_of_shop))
-        .routes(routes!(feed::feed))
-        .routes(routes!(comments::list_comments, comments::add_comment))
-        .routes(routes!(comments::delete_comment))
-        .routes(routes!(reports::report_blog))
-        .routes(routes!(reports::report_comment))
-        .merge(hot::routes())
+    routes![
+        publish::publish_blog,
+        blog::get_blog,
+        publish::delete_blog,
+        lists::my_blogs,
+        lists::blogs_of_user,
+        lists::blogs_of_shop,
+        feed::feed,
+        comments::list_comments,
+        comments::add_comment,
+        comments::delete_comment,
+        reports::report_blog,
+        reports::report_comment
+    ]
+    .merge(hot::routes())
 }
 
 /// Blogs, comments and reports share one allowance.

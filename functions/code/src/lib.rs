@@ -6,7 +6,7 @@ mod recipient;
 use std::time::Duration;
 
 use accounts::{keys, login::Login};
-use api::{Done, Peer, Routes};
+use api::{Done, Peer, Routes, routes};
 use axum::extract::{RawQuery, State};
 use messaging::{
     codes::{self, Purpose},
@@ -15,7 +15,6 @@ use messaging::{
 use platform::{App, limits::Quota, script};
 use redis::AsyncCommands;
 use types::{Code, Error, Result, text, text::Language};
-use utoipa_axum::routes;
 
 script!(ISSUE_CODE, "issue_code.lua");
 script!(WITHDRAW_CODE, "withdraw_code.lua");
@@ -25,7 +24,7 @@ const RESEND_AFTER: Duration = Duration::from_secs(55);
 const DAY: Duration = Duration::from_hours(24);
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(send_code))
+    routes![send_code]
 }
 
 /// Send a six-digit login code: to a phone, valid for two minutes, or to a mail address, valid for ten

@@ -7,17 +7,16 @@ mod draw;
 mod entry;
 mod line;
 
-use api::{Buyer, Caller, Data, Done, Path, Reply, Routes};
+use api::{Buyer, Caller, Data, Done, Path, Reply, Routes, routes};
 use axum::{extract::State, response::Response};
 use platform::App;
 use sales::{Sale, SoldBy, demand};
 use types::{Code, Result, ids::VoucherId};
-use utoipa_axum::routes;
 
 use crate::entry::Entry;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_entry, enter_sale, leave_sale))
+    routes![get_entry, enter_sale, leave_sale]
 }
 
 /// Where I stand in a sale's draw or line

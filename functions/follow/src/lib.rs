@@ -1,18 +1,17 @@
 //! Who follows whom.
 
 use accounts::users::{self, User};
-use api::{Caller, Data, Done, Path, Reply, Routes};
+use api::{Caller, Data, Done, Path, Reply, Routes, routes};
 use axum::extract::State;
 use platform::{App, db::is_duplicate};
 use sqlx::MySqlConnection;
 use types::{Code, Result, ids::UserId, input::Switch, text, time::Time};
-use utoipa_axum::routes;
 
 /// A page of the feed looks at each author whom its reader follows, so this bounds its cost.
 const MAX_FOLLOWED: u32 = 5000;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(set_follow)).routes(routes!(is_following)).routes(routes!(common_follows))
+    routes![set_follow, is_following, common_follows]
 }
 
 /// Follow or unfollow a user. Safe to repeat

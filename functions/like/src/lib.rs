@@ -1,7 +1,7 @@
 //! Likes. MySQL holds every one, so Redis can be lost without any being forgotten or counted twice.
 
 use accounts::users::User;
-use api::{Caller, Data, Done, Path, Reply, Routes};
+use api::{Caller, Data, Done, Path, Reply, Routes, routes};
 use axum::extract::State;
 use platform::App;
 use serde::Serialize;
@@ -13,12 +13,11 @@ use types::{
     input::Switch,
 };
 use utoipa::ToSchema;
-use utoipa_axum::routes;
 
 const LIKERS_SHOWN: u32 = 5;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(toggle_like)).routes(routes!(set_like)).routes(routes!(first_likers))
+    routes![toggle_like, set_like, first_likers]
 }
 
 #[derive(Serialize, ToSchema)]

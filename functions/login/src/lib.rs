@@ -15,24 +15,29 @@ use accounts::{
     sessions::{self, Token},
     users::{self, User},
 };
-use api::{Caller, Credential, Data, Done, Json, Peer, Reply, Routes, SessionCookie, SetCookie};
+use api::{Caller, Credential, Data, Done, Json, Peer, Reply, Routes, SessionCookie, SetCookie, routes};
 use axum::extract::State;
 use platform::App;
 use serde::{Deserialize, Serialize};
 use types::{Code, Result, address::Address, ids::UserId, input::OperationId, text::Language};
 use utoipa::ToSchema;
-use utoipa_axum::routes;
 
 use crate::{account::Account, hashing::NewPassword};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(log_in))
-        .routes(routes!(log_out))
-        .routes(routes!(me, closing::close_account))
-        .routes(routes!(get_password_state, change_password, reset_password))
-        .routes(routes!(logins::get_logins, logins::set_login, logins::remove_login))
-        .routes(routes!(partner::open_partner_session))
+    routes![
+        log_in,
+        log_out,
+        me,
+        closing::close_account,
+        get_password_state,
+        change_password,
+        reset_password,
+        logins::get_logins,
+        logins::set_login,
+        logins::remove_login,
+        partner::open_partner_session
+    ]
 }
 
 /// A phone or a mail address, and either its code or its password. If both are given, the code counts. Or else a link.

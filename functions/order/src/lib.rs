@@ -6,7 +6,7 @@ mod view;
 
 use std::time::{Duration, Instant};
 
-use api::{Caller, Data, Done, Json, Path, Query, Reply, Routes};
+use api::{Caller, Data, Done, Json, Path, Query, Reply, Routes, routes};
 use axum::extract::State;
 use platform::App;
 use sales::{
@@ -18,7 +18,6 @@ use serde::Deserialize;
 use sqlx::MySqlConnection;
 use types::{Result, ids::OrderId, whole_number};
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
 use crate::view::{OrderDetail, OrderView};
 
@@ -27,11 +26,7 @@ const MAX_WAIT: Duration = Duration::from_secs(3);
 const POLL: Duration = Duration::from_millis(100);
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(my_orders, plain::buy_voucher))
-        .routes(routes!(get_order))
-        .routes(routes!(cancel_order))
-        .routes(routes!(change_my_address))
+    routes![my_orders, plain::buy_voucher, get_order, cancel_order, change_my_address]
 }
 
 #[derive(Deserialize, IntoParams)]

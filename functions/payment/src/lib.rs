@@ -7,19 +7,19 @@ mod refused;
 mod signature;
 mod webhook;
 
-use api::Routes;
-use utoipa_axum::routes;
+use api::{Routes, routes};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(pay::payment_methods))
-        .routes(routes!(pay::pay_order))
-        .routes(routes!(refund::refund_order))
-        .routes(routes!(refused::list_refused_refunds))
-        .routes(routes!(refused::retry_refund))
-        .routes(routes!(refused::refund_as_credit))
-        .routes(routes!(credit::my_credit))
-        .routes(routes!(credit::grant_credit))
-        .routes(routes!(credit::take_back_credit))
-        .routes(routes!(webhook::stripe_webhook))
+    routes![
+        pay::payment_methods,
+        pay::pay_order,
+        refund::refund_order,
+        refused::list_refused_refunds,
+        refused::retry_refund,
+        refused::refund_as_credit,
+        credit::my_credit,
+        credit::grant_credit,
+        credit::take_back_credit,
+        webhook::stripe_webhook
+    ]
 }

@@ -8,7 +8,7 @@ mod memory;
 mod reserve;
 mod sender;
 
-use api::{Buyer, Credential, Data, Path, Peer, Query, Reply, Routes};
+use api::{Buyer, Credential, Data, Path, Peer, Query, Reply, Routes, routes};
 use axum::extract::State;
 use platform::{App, metrics::Metric};
 use sales::orders::Reservation;
@@ -18,12 +18,11 @@ use types::{
     ids::{OrderId, VoucherId},
 };
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
 use crate::{admit::admit, memory::Memory, reserve::Outcome};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(buy_in_sale)).routes(routes!(get_ticket))
+    routes![buy_in_sale, get_ticket]
 }
 
 #[derive(Deserialize, IntoParams)]

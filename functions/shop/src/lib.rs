@@ -11,7 +11,7 @@ mod site;
 
 use std::time::Duration;
 
-use api::{Admin, Caller, Data, Done, Json, Path, Public, Query, Reply, Routes, Staff};
+use api::{Admin, Caller, Data, Done, Json, Path, Public, Query, Reply, Routes, Staff, routes};
 use axum::{extract::State, response::Response};
 use platform::App;
 use serde::Deserialize;
@@ -27,7 +27,6 @@ use types::{
     text::Language,
 };
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
 use crate::{
     form::{NewShop, ShopChanges},
@@ -42,14 +41,16 @@ const LISTS_SHARED_FOR: Duration = Duration::from_secs(5);
 const MAX_LIST: u64 = 1000;
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(health::health))
-        .routes(routes!(site::get_site))
-        .routes(routes!(list_shop_types))
-        .routes(routes!(create_shop, update_shop))
-        .routes(routes!(get_shop))
-        .routes(routes!(list_shops_of_type))
-        .routes(routes!(search_shops))
+    routes![
+        health::health,
+        site::get_site,
+        list_shop_types,
+        create_shop,
+        update_shop,
+        get_shop,
+        list_shops_of_type,
+        search_shops
+    ]
 }
 
 /// The categories of shops

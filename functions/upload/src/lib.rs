@@ -9,23 +9,19 @@ mod scale;
 use std::time::Duration;
 
 use accounts::sessions::Limit;
-use api::{Caller, Data, Done, Query, Reply, Routes};
-use axum::extract::{DefaultBodyLimit, Request, State};
+use api::{Caller, Data, Done, Query, Reply, Routes, routes};
+use axum::extract::{Request, State};
 use pictures::Name;
 use platform::{App, limits::Rate};
 use serde::Deserialize;
 use types::{Code, Error, Result, ids::UserId, text};
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 
 use crate::form::PictureForm;
 pub use crate::picture::Picture;
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(upload_picture, delete_picture))
-        .routes(routes!(delete_picture_by_get))
-        .layer(DefaultBodyLimit::max(form::MAX_BODY))
+    routes![upload_picture, delete_picture, delete_picture_by_get].with_body_limit(form::MAX_BODY)
 }
 
 /// Upload a picture. It is served at `/imgs` followed by the name in `data`

@@ -8,20 +8,22 @@ mod sign_in;
 mod viewer;
 mod visits;
 
-use api::Routes;
-use utoipa_axum::routes;
+use api::{Routes, routes};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(viewer::get_viewer))
-        .routes(routes!(profile::get_user))
-        .routes(routes!(profile::get_user_info))
-        .routes(routes!(profile_form::update_my_info))
-        .routes(routes!(download::download_my_data))
-        .routes(routes!(email::get_email, email::set_email, email::remove_email))
-        .routes(routes!(email::confirm_email))
-        .routes(routes!(sign_in::sign_in))
-        .routes(routes!(sign_in::get_sign_in_streak))
-        .routes(routes!(visits::visit_shop))
-        .routes(routes!(visits::list_shop_visitors))
+    routes![
+        viewer::get_viewer,
+        profile::get_user,
+        profile::get_user_info,
+        profile_form::update_my_info,
+        download::download_my_data,
+        email::get_email,
+        email::set_email,
+        email::remove_email,
+        email::confirm_email,
+        sign_in::sign_in,
+        sign_in::get_sign_in_streak,
+        visits::visit_shop,
+        visits::list_shop_visitors
+    ]
 }

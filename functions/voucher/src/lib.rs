@@ -5,17 +5,19 @@ mod draw;
 mod reminders;
 mod share;
 
-use api::Routes;
-use utoipa_axum::routes;
+use api::{Routes, routes};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(catalogue::vouchers_of_shop))
-        .routes(routes!(catalogue::list_sales))
-        .routes(routes!(catalogue::get_sale))
-        .routes(routes!(draw::get_draw))
-        .routes(routes!(draw::get_draw_numbers))
-        .routes(routes!(reminders::has_reminder, reminders::set_reminder, reminders::cancel_reminder))
-        .routes(routes!(share::share_sales))
-        .routes(routes!(share::share_sale))
+    routes![
+        catalogue::vouchers_of_shop,
+        catalogue::list_sales,
+        catalogue::get_sale,
+        draw::get_draw,
+        draw::get_draw_numbers,
+        reminders::has_reminder,
+        reminders::set_reminder,
+        reminders::cancel_reminder,
+        share::share_sales,
+        share::share_sale
+    ]
 }

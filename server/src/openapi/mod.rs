@@ -30,7 +30,7 @@ pub fn printed() -> String {
 pub fn document() -> Value {
     let (mut merged, mut tags) = (Common::openapi(), Vec::new());
     for (function, routes) in functions::http() {
-        let mut part = routes.into_openapi();
+        let mut part = routes.openapi();
         for path in part.paths.paths.values_mut() {
             let operations = [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete];
             operations.into_iter().flatten().for_each(|operation| operation.tags = Some(vec![function.to_owned()]));

@@ -61,11 +61,11 @@ impl Presented {
         if let Some(Self::Key(secret)) = request.extensions.get::<Self>() { Some(*secret) } else { None }
     }
 
-    /// Public routes keep a session alive too.
+    /// Public routes keep a session alive too. Boxed, so that other requests do not carry that future.
     pub(super) async fn renew_if_unused(self, app: &App) {
         if let Self::Session { token, used } = self
             && !used.load(Ordering::Relaxed)
-            && let Err(error) = sessions::renew(app, token).await
+            && let Err(error) = Box::pin(sessions::renew(app, token)).await
         {
             tracing::warn!(%error, "a session was not renewed");
         }

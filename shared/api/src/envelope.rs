@@ -11,12 +11,15 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
+use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 use types::{
     Code, Result,
     error::Refusal,
     text::{Language, Text},
 };
+
+const ENVELOPE_BYTES: usize = r#"{"success":true,"data":[]}"#.len();
 
 /// What a handler returns.
 pub type Reply<T> = Result<Data<T>>;
@@ -39,8 +42,14 @@ struct Envelope<'a, T> {
     warning: Option<&'a str>,
 }
 
+impl<'a, T> Envelope<'a, T> {
+    fn success(data: Option<T>, warning: Option<&'a str>) -> Self {
+        Self { success: true, error_msg: None, code: None, field: None, data, warning }
+    }
+}
+
 fn success(data: Option<impl Serialize>, warning: Option<&str>) -> Response {
-    Json(Envelope { success: true, error_msg: None, code: None, field: None, data, warning }).into_response()
+    Json(Envelope::success(data, warning)).into_response()
 }
 
 impl<T: Serialize> IntoResponse for Data<T> {
@@ -73,6 +82,16 @@ impl<T: Serialize> Data<Option<T>> {
     /// Leaves `data` out if there is none.
     pub fn if_any(self) -> Response {
         success(self.0, None)
+    }
+}
+
+impl Data<Vec<&RawValue>> {
+    /// A list of values that are JSON already, written into a buffer that never has to grow.
+    pub fn joined(self) -> Result<Response> {
+        let values_and_commas: usize = self.0.iter().map(|value| value.get().len() + 1).sum();
+        let mut body = Vec::with_capacity(ENVELOPE_BYTES + values_and_commas);
+        serde_json::to_writer(&mut body, &Envelope::success(Some(self.0), None))?;
+        Ok(([(CONTENT_TYPE, HeaderValue::from_static("application/json"))], body).into_response())
     }
 }
 

@@ -18,10 +18,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tower::{Service, ServiceExt};
 
-use crate::{
-    address::with_gateway_peer,
-    service::{Routes, service},
-};
+use crate::{Routes, address::with_gateway_peer, service};
 pub use lambda_runtime::Error;
 
 /// Serves a router to API Gateway.

@@ -8,9 +8,13 @@ mod extract;
 pub mod lambda;
 mod origins;
 mod public;
+mod routes;
 mod service;
 mod staff;
 mod writes;
+
+#[doc(hidden)]
+pub use pastey::paste;
 
 pub use self::{
     address::Peer,
@@ -19,6 +23,7 @@ pub use self::{
     envelope::{Data, Done, Reply},
     extract::{Json, OptionalJson, Path, Query, Why},
     public::Public,
-    service::{BODY_LIMIT, Routes, service},
+    routes::Routes,
+    service::{BODY_LIMIT, service},
     staff::{Admin, InPerson, Partner, Staff},
 };

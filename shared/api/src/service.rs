@@ -7,49 +7,36 @@ use axum::{
     body::Body,
     extract::{DefaultBodyLimit, Request},
     http::{Method, header::IF_NONE_MATCH},
-    response::{IntoResponse, Response},
+    response::Response,
 };
 use platform::{App, metrics::Metric};
 use tower::{Layer, Service, service_fn, util::option_layer};
 use tower_http::normalize_path::NormalizePath;
 use types::text::Language;
 
-use crate::{auth, envelope, origins, public, writes::AnonymousWrites};
+use crate::{Routes, auth, envelope, origins, public};
 
 /// The most that a request may carry, unless its route says otherwise.
 pub const BODY_LIMIT: usize = 64 * 1024;
-
-/// A function's routes, with their OpenAPI description.
-pub type Routes = utoipa_axum::router::OpenApiRouter<App>;
 
 /// Makes routes ready to serve, the same way on Lambda and in one process.
 pub fn service(
     app: App,
     routes: Routes,
 ) -> impl Service<Request, Response = Response, Error = Infallible, Future: Send> + Clone + Send + Sync {
-    let anonymous = AnonymousWrites::of(routes.get_openapi());
-    let router = Router::from(routes).with_state(app.clone());
+    let router = routes.router.with_state(app.clone());
     let cors = option_layer(origins::layer(&app.settings().allowed_origins));
-    let routed = service_fn(move |request: Request| around(app.clone(), router.clone(), anonymous.clone(), request));
+    let routed = service_fn(move |request: Request| around(app.clone(), router.clone(), request));
     cors.layer(NormalizePath::trim_trailing_slash(routed))
 }
 
 /// Around the whole router, since a layer on each route would box and copy its handler for every request.
-async fn around(
-    app: App,
-    mut router: Router,
-    anonymous: AnonymousWrites,
-    mut request: Request,
-) -> Result<Response, Infallible> {
+async fn around(app: App, mut router: Router, mut request: Request) -> Result<Response, Infallible> {
     DefaultBodyLimit::max(BODY_LIMIT).apply(&mut request);
     let (language, is_head) = (Language::accepted_by(request.headers()), request.method() == Method::HEAD);
     let presented = auth::Presented::attach(&mut request, &app);
     let if_none_match = request.headers().get(IF_NONE_MATCH).cloned();
-    let (head, body) = request.into_parts();
-    let response = match anonymous.charge(&app, &head).await {
-        Ok(()) => public::unless_known(router.call(Request::from_parts(head, body)).await?, if_none_match),
-        Err(refusal) => refusal.into_response(),
-    };
+    let response = public::unless_known(router.call(request).await?, if_none_match);
     if let Some(presented) = presented {
         presented.renew_if_unused(&app).await;
     }

@@ -17,7 +17,7 @@ use redis::{
     io::tcp::TcpSettings,
 };
 use secrecy::ExposeSecret;
-use tokio::sync::Mutex;
+use tokio::sync::RwLock;
 
 use crate::{
     aws::Aws,
@@ -45,7 +45,7 @@ pub struct Redis(Arc<Inner>);
 struct Inner {
     server: Server,
     timeout: Duration,
-    state: Mutex<State>,
+    state: RwLock<State>,
 }
 
 struct Server {
@@ -75,7 +75,7 @@ enum Request<'a> {
 impl Redis {
     pub(crate) fn new(settings: &Settings, aws: &Arc<Aws>) -> anyhow::Result<Self> {
         let (server, timeout) = (Server::new(settings, aws)?, settings.service_timeout());
-        Ok(Self(Arc::new(Inner { server, timeout, state: Mutex::new(State::Disconnected) })))
+        Ok(Self(Arc::new(Inner { server, timeout, state: RwLock::new(State::Disconnected) })))
     }
 
     async fn send(&self, request: Request<'_>) -> RedisResult<Value> {
@@ -91,7 +91,7 @@ impl Redis {
         let connection = self.connection().await?;
         let reply = self.in_time(connection.send(request)).await;
         if reply.as_ref().is_err_and(spoils_connection) || is_from_replica(&reply) {
-            let mut state = self.0.state.lock().await;
+            let mut state = self.0.state.write().await;
             if matches!(&*state, State::Connected(current) if Arc::ptr_eq(current, &connection)) {
                 *state = State::Disconnected;
             }
@@ -100,14 +100,22 @@ impl Redis {
     }
 
     async fn connection(&self) -> RedisResult<Arc<Connection>> {
-        let mut state = self.0.state.lock().await;
+        if let State::Connected(connection) = &*self.0.state.read().await {
+            return Ok(connection.clone());
+        }
+        self.reconnect().boxed().await
+    }
+
+    /// One caller connects, and those that come meanwhile get its outcome.
+    async fn reconnect(&self) -> RedisResult<Arc<Connection>> {
+        let mut state = self.0.state.write().await;
         match &*state {
             State::Connected(connection) => return Ok(connection.clone()),
             State::Unreachable { since, cause } if since.elapsed() < REST_AFTER_FAILURE => return Err(cause.clone()),
             _ => {}
         }
         let deadline = Instant::now() + self.0.timeout;
-        let connection = self.connect().boxed().await.map(Arc::new);
+        let connection = self.connect().await.map(Arc::new);
         // An attempt that timed out while the instance was frozen says nothing about now.
         let since = Instant::now().min(deadline);
         *state = connection.clone().map_or_else(|cause| State::Unreachable { since, cause }, State::Connected);
@@ -130,8 +138,8 @@ impl Redis {
         }
     }
 
-    async fn in_time<T>(&self, call: impl Future<Output = RedisResult<T>>) -> RedisResult<T> {
-        tokio::time::timeout(self.0.timeout, call).await.map_err(io::Error::from)?
+    fn in_time<T>(&self, call: impl Future<Output = RedisResult<T>>) -> impl Future<Output = RedisResult<T>> {
+        tokio::time::timeout(self.0.timeout, call).map(|reply| reply.map_err(io::Error::from)?)
     }
 }
 

@@ -6,18 +6,19 @@ mod find;
 mod shipping;
 mod undo;
 
-use api::Routes;
-use utoipa_axum::routes;
+use api::{Routes, routes};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(find::find_orders))
-        .routes(routes!(find::managed_order))
-        .routes(routes!(undo::cancel_for_buyer))
-        .routes(routes!(undo::refund_for_buyer))
-        .routes(routes!(shipping::ship_order))
-        .routes(routes!(shipping::correct_address))
-        .routes(routes!(call_off::call_off, call_off::call_off_progress))
-        .routes(routes!(corrections::correct_wording))
-        .routes(routes!(corrections::extend_sale))
+    routes![
+        find::find_orders,
+        find::managed_order,
+        undo::cancel_for_buyer,
+        undo::refund_for_buyer,
+        shipping::ship_order,
+        shipping::correct_address,
+        call_off::call_off,
+        call_off::call_off_progress,
+        corrections::correct_wording,
+        corrections::extend_sale
+    ]
 }

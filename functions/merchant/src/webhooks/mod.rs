@@ -6,10 +6,9 @@ mod deliveries;
 mod receivers;
 mod secrets;
 
-use api::Routes;
+use api::{Routes, routes};
 use events::webhooks::WebhookBody;
 use utoipa::OpenApi;
-use utoipa_axum::routes;
 
 /// No route answers with it, but a receiver's code is generated from the same document.
 #[derive(OpenApi)]
@@ -17,11 +16,14 @@ use utoipa_axum::routes;
 struct Sent;
 
 pub fn routes() -> Routes {
-    Routes::with_openapi(Sent::openapi())
-        .routes(routes!(receivers::list_webhooks, receivers::add_webhook))
-        .routes(routes!(receivers::delete_webhook))
-        .routes(routes!(secrets::roll_webhook_secret))
-        .routes(routes!(deliveries::list_deliveries))
-        .routes(routes!(deliveries::test_webhook))
-        .routes(routes!(deliveries::resend_delivery))
+    routes![
+        receivers::list_webhooks,
+        receivers::add_webhook,
+        receivers::delete_webhook,
+        secrets::roll_webhook_secret,
+        deliveries::list_deliveries,
+        deliveries::test_webhook,
+        deliveries::resend_delivery
+    ]
+    .merge(Routes::described_by(Sent::openapi))
 }
