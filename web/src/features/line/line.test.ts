@@ -3,7 +3,7 @@ import type { Entry } from "@/api/types";
 import type { ButtonState } from "@/features/sales/buttonState";
 import { entryState, type Known } from "./entryState";
 import { lineButton } from "./lineButton";
-import { isDue, spreadOf, type Figures } from "./pace";
+import { isDue, onJoining, spreadOf, type Figures } from "./pace";
 
 const NOW = Date.parse("2030-01-01T10:00:00Z");
 const inMinutes = (minutes: number) => new Date(NOW + minutes * 60_000).toISOString();
@@ -67,6 +67,11 @@ test("a line that moves is read the sooner, the nearer one's turn is", () => {
   expect(readings({ state: "waiting", place: 1 }, growing)[0]).toBe(2);
   expect(readings({ state: "waiting", place: 900 }, growing)).toHaveLength(6);
   expect(readings({ state: "waiting", place: 900 }, () => ({ waiting: 100 }))[0]).toBe(2);
+});
+
+test("a newcomer's own coming is no move, and does not hide one", () => {
+  const joined = onJoining({ entry: { state: "waiting", place: 2 }, figures: { ...FIGURES, waiting: 1 }, at: 0 });
+  expect([2, 1].map((waiting) => isDue(joined, { ...FIGURES, waiting }, 5000, 0))).toEqual([false, true]);
 });
 
 test("a watcher never reads, and an entrant only after the draw, at a time that is spread with the crowd", () => {

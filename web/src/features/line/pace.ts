@@ -17,6 +17,11 @@ export interface Reading {
   at: number;
 }
 
+/** The sale's figures do not count the newcomer yet, whose own coming would then hide that the head was served. */
+export function onJoining(reading: Reading): Reading {
+  return { ...reading, figures: { ...reading.figures, waiting: reading.entry?.place ?? reading.figures.waiting } };
+}
+
 /**
  * While the line stands still, only those whom an unpaid unit could reach ask, since somebody who joins can hide that
  * the head was served.

@@ -4,7 +4,7 @@ import { api, call } from "@/api/client";
 import { serverClock } from "@/api/clock";
 import type { Entry, Sale } from "@/api/types";
 import { noteStanding, useStanding } from "@/features/sales/standing";
-import { isDue, spreadOf, type Reading } from "./pace";
+import { isDue, onJoining, spreadOf, type Reading } from "./pace";
 
 const PATH = "/sales/{id}/entry";
 const FRESH_FOR_MS = 30_000;
@@ -58,7 +58,7 @@ export function useEntry(sale: Sale, now: number): OwnEntry {
     const entry = await call(api.PUT(PATH, { params }));
     // A reading that is on its way may be from before.
     await client.cancelQueries({ queryKey });
-    client.setQueryData(queryKey, readingOf(entry));
+    client.setQueryData(queryKey, onJoining(readingOf(entry)));
     noteStanding(client, { id: sale.id, hasEntered: true });
     tabs.postMessage(sale.id);
   }
